@@ -22,7 +22,7 @@ set(flags -Wall -Wextra -Wno-missing-field-initializers -Wno-free-nonheap-object
           $<$<BOOL:${HAILPINN_ARCH}>:-march=${HAILPINN_ARCH}>)
 add_compile_options("$<$<COMPILE_LANGUAGE:CXX>:${flags}>")
 
-set(layers base physics kernels learn forward inverse device)
+set(layers base physics kernels learn forward inverse device operators)
 find_package(Eigen3 REQUIRED NO_MODULE)
 find_package(Threads REQUIRED)
 if(HAILPINN_TORCH)

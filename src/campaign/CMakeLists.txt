@@ -23,8 +23,9 @@ hailpinn_layer(campaign
     train_task.cpp
     work.cpp
     work_bytes.cpp
-  USES decision device io
+  USES decision io
   PRIVATE Threads::Threads ${CMAKE_DL_LIBS})
+set_property(SOURCE task.cpp PROPERTY COMPILE_DEFINITIONS HAILPINN_TORCH=$<BOOL:${HAILPINN_TORCH}>)
 
 # Loading MPI takes longer than most commands, so it is a module that only a launched run opens.
 add_library(hailpinn_mpi MODULE mpi_transport.cpp)

@@ -7,8 +7,12 @@ Plan plan_task(const Settings& settings, InputFiles& files) {
   if (task == "simulate") return plan_simulate(settings, files);
   if (task == "design") return plan_design(settings, files);
   if (task == "assess") return plan_assess(settings, files);
-  if (task == "train") return plan_train(settings, files);
-  return plan_identify(settings, files);
+  if (task != "train") return plan_identify(settings, files);
+  const auto model = settings.get<std::string>("train.model");
+  if (model == "pinn") return plan_train(settings, files);
+  if (!HAILPINN_TORCH)
+    settings.refuse("train.model", "needs LibTorch, and this hailpinn was built without it");
+  return plan_train(settings, files);
 }
 
 }  // namespace hailpinn

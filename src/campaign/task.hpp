@@ -24,6 +24,14 @@ struct Batching {
   std::function<Sequel(Result&, Device*)> run;
 };
 
+class Engine;
+
+// The training of an operator, which needs LibTorch on any device.
+struct Learning {
+  std::function<void(Result&, Engine&)> run;
+  bool pays_on_gpu = false;
+};
+
 // A scenario that has passed every check. Its functions throw Failure where there is no answer.
 struct Plan {
   std::function<Sequel(Result&)> run;
@@ -32,6 +40,7 @@ struct Plan {
   std::function<void(Result&, const Sequel&, const std::vector<std::vector<double>>& parts)> gather;
   std::shared_ptr<Checkpoint> checkpoint;  // that `run` ties its state to, if it does
   std::optional<Batching> batching;
+  std::optional<Learning> learning;  // in place of `run`
 };
 
 // These throw InputError for anything that can be known without computing.

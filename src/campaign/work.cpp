@@ -101,7 +101,13 @@ Report::Run Worker::run(const Assignment& assignment, size_t item, Device* devic
     }
     const TimeLimit limit(
         std::min(assignment.seconds - result.seconds, on_trial ? kTrialSeconds : kNoLimit));
-    run.sequel = device ? plan.batching->run(result, device) : plan.run(result);
+    if (plan.learning) {
+      Engine& used = engine_for(*plan.learning);
+      finished.device = used.name();
+      plan.learning->run(result, used);
+    } else {
+      run.sequel = device ? plan.batching->run(result, device) : plan.run(result);
+    }
   });
   run.packed = PackedRun::of(finished);
   return run;
@@ -110,6 +116,13 @@ Report::Run Worker::run(const Assignment& assignment, size_t item, Device* devic
 Engine* Worker::engine() {
   if (!engine_) engine_ = open_engine(options_.device, options_.local_rank);
   return engine_->get();
+}
+
+Engine& Worker::engine_for(const Learning& learning) {
+  const bool wanted = options_.device != DeviceChoice::automatic || learning.pays_on_gpu;
+  if (wanted && engine()) return *engine();
+  if (!cpu_engine_) cpu_engine_ = open_engine(DeviceChoice::torch_cpu, 0);
+  return *cpu_engine_;
 }
 
 // A rank with no device leaves them all undone, and they go out again singly.
@@ -137,21 +150,23 @@ std::vector<double> Worker::part(const Assignment& assignment, int64_t index) {
   }
 }
 
+void Worker::run_singly(const Assignment& assignment, Report& report, const Stopwatch& watch) {
+  for (size_t i = 0; i < assignment.items.size() && !stop_requested(); ++i) {
+    if (assignment.parent < 0) {
+      report.runs.push_back(run(assignment, i));
+    } else {
+      const TimeLimit limit(assignment.seconds - watch.seconds());
+      report.parts.push_back(part(assignment, assignment.items[i]));
+    }
+    if (watch.seconds() > 2 * kAssignmentSeconds) break;
+  }
+}
+
 Report Worker::perform(const Assignment& assignment) {
   Report report{assignment.items, assignment.parent};
   const Stopwatch watch;
   try {
-    if (assignment.together) run_together(assignment, report);
-    for (size_t i = 0; !assignment.together && i < assignment.items.size() && !stop_requested();
-         ++i) {
-      if (assignment.parent < 0) {
-        report.runs.push_back(run(assignment, i));
-      } else {
-        const TimeLimit limit(assignment.seconds - watch.seconds());
-        report.parts.push_back(part(assignment, assignment.items[i]));
-      }
-      if (watch.seconds() > 2 * kAssignmentSeconds) break;
-    }
+    assignment.together ? run_together(assignment, report) : run_singly(assignment, report, watch);
   } catch (const Interrupted&) {
     report.overran = true;
   } catch (const std::exception& error) {

@@ -88,6 +88,8 @@ class Worker {
  private:
   Scenario scenario(int64_t run, RunKey key);
   Report::Run run(const Assignment& assignment, size_t item, Device* device = nullptr);
+  Engine& engine_for(const Learning& learning);
+  void run_singly(const Assignment& assignment, Report& report, const Stopwatch& watch);
   void run_together(const Assignment& assignment, Report& report);
   std::vector<double> part(const Assignment& assignment, int64_t index);
 
@@ -98,6 +100,7 @@ class Worker {
   int64_t planned_ = -1;  // the run of plan_
   Plan plan_;
   std::optional<std::unique_ptr<Engine>> engine_;
+  std::unique_ptr<Engine> cpu_engine_;
   // The runs of a batch take turns at reading inputs and writing checkpoints.
   std::unique_ptr<std::mutex> files_turn_ = std::make_unique<std::mutex>();
 };

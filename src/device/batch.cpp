@@ -34,6 +34,11 @@ class Batch final : public Device {
         .loss;
   }
 
+  void descend(const Sweep& sweep, const Descent& descent) override {
+    submit({.operation = Operation::descend, .sweep = &sweep, .descent = &descent},
+           sizes_of(sweep));
+  }
+
   std::unique_ptr<NormalEquations> normal_equations(RowSweep sweep) override;
 
   const Request& submit(const Request& request, const Sizes& sizes) {

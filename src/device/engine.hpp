@@ -4,22 +4,24 @@
 
 #include <string>
 
+#include "kernels/learner.hpp"
 #include "kernels/passes.hpp"
 
 namespace hailpinn {
 
-// One scenario's part in an operation. The operations are those of Passes and NormalEquations.
+// One scenario's part in an operation. The operations are those of Device and NormalEquations.
 struct Request {
-  enum class Operation { read, gradient, linearise, factorise, solve, multiply };
+  enum class Operation { read, gradient, descend, linearise, factorise, solve, multiply };
 
   Operation operation;
-  const Sweep* sweep = nullptr;           // for the first three
+  const Sweep* sweep = nullptr;           // for the first four
   std::shared_ptr<void>* kept = nullptr;  // on the device, by linearise for the last three
   double* by_hidden = nullptr;
   double* by_readouts = nullptr;
   double damping = 0;
   const Eigen::VectorXd* given = nullptr;
   Eigen::VectorXd* wanted = nullptr;
+  const Descent* descent = nullptr;
 
   double loss = 0;
   bool factorised = false;
@@ -40,6 +42,8 @@ class Engine {
   // Does requests of one operation and one size together. False if memory ran out, and then they
   // may be made again.
   virtual bool serve(std::span<Request* const> requests) = 0;
+  // One network that is large enough to have the device to itself.
+  virtual std::unique_ptr<Learner> learner(const Blueprint& blueprint) = 0;
 };
 
 // The engine on LibTorch, for the caller to own: on the GPU of this rank among those of its node,

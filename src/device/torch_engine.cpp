@@ -5,6 +5,7 @@
 #include <c10/core/InferenceMode.h>
 #include <torch/cuda.h>
 
+#include "device/torch_learner.hpp"
 #include "device/torch_networks.hpp"
 
 namespace hailpinn {
@@ -53,6 +54,12 @@ class TorchEngine final : public Engine {
       throw std::runtime_error(name() + ": " + error.what_without_backtrace());
     }
     return true;
+  }
+
+  std::unique_ptr<Learner> learner(const Blueprint& blueprint) override {
+    // There is usually a rank on every core.
+    if (device_.is_cpu() && !std::getenv("OMP_NUM_THREADS")) at::set_num_threads(1);
+    return torch_learner(blueprint, device_);
   }
 
  private:

@@ -26,6 +26,6 @@ hailpinn_layer(io
     toml_values.cpp
     train_keys.cpp
     value.cpp
-  USES forward records
+  USES operators records
   PUBLIC Boost::serialization
   PRIVATE HighFive::HighFive hdf5::hdf5_hl tomlplusplus::tomlplusplus nlohmann_json::nlohmann_json)

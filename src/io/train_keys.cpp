@@ -7,6 +7,8 @@ void add_train_keys(Keys& keys) {
   using enum Type;
   // clang-format off
   keys.insert(keys.end(), {
+    {"train.model", choice, "A surrogate of one system, or an operator over force laws or over "
+     "loads.", "pinn", {}, {"pinn", "deeponet", "fno"}},
     {"train.recipe", choice, "A set of values for the `train` keys below.", "default", {},
      {"default", "published"}},
     {"train.tolerance", number, "Relative L2 wanted: 1e-6, or none with a fixed number of epochs.",

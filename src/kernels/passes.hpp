@@ -55,6 +55,8 @@ struct Workload {
   auto operator<=>(const Workload&) const = default;
 };
 
+struct Descent;
+
 // A back end that keeps Jacobians to itself, such as a GPU that a batch of scenarios shares.
 class Device : public Passes {
  public:
@@ -63,6 +65,8 @@ class Device : public Passes {
   using RowSweep = std::function<Sweep(const Eigen::VectorXd& x, Eigen::VectorXd& rows)>;
 
   virtual std::unique_ptr<NormalEquations> normal_equations(RowSweep sweep) = 0;
+  // Many steps of Adam, in which the host and the sweep's rule have no part.
+  virtual void descend(const Sweep& sweep, const Descent& descent) = 0;
 };
 
 }  // namespace hailpinn

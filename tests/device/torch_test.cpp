@@ -1,24 +1,18 @@
 // The LibTorch back end against the fused one: on the CPU, and on a GPU where there is one.
 
-#include <gtest/gtest.h>
-
 #include "device/batch.hpp"
 #include "forward/surrogate.hpp"
 #include "forward/train.hpp"
 #include "inverse/identify.hpp"
 #include "physics/newmark.hpp"
 #include "systems.hpp"
+#include "torch_fixture.hpp"
 
 namespace hailpinn {
 namespace {
 
-class Torch : public testing::TestWithParam<bool> {
+class Torch : public OnTorch {
  protected:
-  void SetUp() override {
-    engine.reset(hailpinn_open_torch(GetParam(), 0));
-    if (!engine) GTEST_SKIP() << "there is no GPU";
-  }
-
   // All in one batch, and each alone on the fused kernels. Rounding differs, and training magnifies
   // that, so the histories are short.
   void expect_same_training(const std::vector<TrainingJob>& jobs, double share) {
@@ -40,8 +34,6 @@ class Torch : public testing::TestWithParam<bool> {
       EXPECT_TRUE(ours.heads.isApprox(theirs.heads, share));
     }
   }
-
-  std::unique_ptr<Engine> engine;
 };
 
 TrainingJob impact(std::string_view name, const Recipe& recipe, uint64_t seed) {
@@ -127,8 +119,7 @@ TEST_P(Torch, FollowsTheTwoPhaseMethodOverNoiseReplicates) {
   }
 }
 
-INSTANTIATE_TEST_SUITE_P(On, Torch, testing::Bool(),
-                         [](const auto& each) { return each.param ? "Gpu" : "Cpu"; });
+HAILPINN_ON_CPU_AND_GPU(Torch);
 
 }  // namespace
 }  // namespace hailpinn

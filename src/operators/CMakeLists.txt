@@ -1,0 +1,4 @@
+hailpinn_layer(operators
+  SOURCES
+    course.cpp
+  USES device forward)
