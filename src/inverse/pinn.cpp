@@ -24,16 +24,34 @@ struct Window {
   double begin, span;
   bool first, last;  // of the record, and of its windows
 
-  // The samples' rows are design x own + weights x offset + pushes x load coefficient - targets.
-  Rows<double> design;
-  VectorXd weights, pushes, targets;
-  std::vector<int> traces;
+  // The samples' rows are this, padded, times: the own unknowns, the offset of each trace, the load
+  // coefficient, and -1.
+  Rows<double> samples;
 
   std::array<Rows<double>, 3> basis;  // at the collocation points, and last at the end
+  Rows<double> motion;                // the three transposed, side by side
   VectorXd loads;
   Rows<double> tests;  // from the equation at those points to its rows
   double sign_width;
 };
+
+// At most `columns` rows with the same sum of squares for any unknowns, by modified Gram-Schmidt.
+// The samples are linear in those, so each step of the fit then costs the same for any number.
+Rows<double> condensed(Rows<double> rows, int columns) {
+  const int count = static_cast<int>(rows.rows());
+  if (count <= columns) return rows;
+  Rows<double> kept = Rows<double>::Zero(columns, rows.cols()), overlaps(1, rows.cols());
+  for (int k = 0; k < columns; ++k) {
+    VectorXd column = rows.col(k);
+    const double norm = column.norm();
+    if (!(norm > 0)) continue;
+    column /= norm;
+    multiply({column.data(), 0, 1}, rows, 1, count, Write::set, overlaps);
+    multiply({column.data(), 1, 0}, overlaps, count, 1, Write::subtract, rows);
+    kept.row(k) = overlaps;
+  }
+  return kept;
+}
 
 // The first of the `count` windows in a row, out of `all`, over which the record moves most.
 int liveliest(const Track& track, int all, int count) {
@@ -53,7 +71,9 @@ int liveliest(const Track& track, int all, int count) {
 class Networks final : public JointProblem {
  public:
   Networks(const Setup& setup, uint64_t seed)
-      : JointProblem(setup, setup.first_guess()), basis_(Random(seed, Purpose::weights)) {
+      : JointProblem(setup, setup.first_guess()),
+        basis_(Random(seed, Purpose::weights)),
+        system_(setup.system) {
     for (size_t r = 0; r < setup.tracks.size(); ++r) cut(r);
     share();
     for (size_t w = 0; w < windows_.size(); ++w) {
@@ -71,15 +91,14 @@ class Networks final : public JointProblem {
 
   void evaluate(const VectorXd& x, VectorXd& rows, std::span<Rows<double>> jacobians) override {
     read_shared(x);
-    System system = setup_.system;
-    system.law = setup_.law(estimate_.coefficients);
+    system_.law = setup_.law(estimate_.coefficients);
     residual_ = 0;
     Eigen::Index row = 0;
     for (size_t w = 0; w < windows_.size(); row += layout.blocks[w++].rows) {
       Rows<double>* jacobian = jacobians.empty() ? nullptr : &jacobians[w];
-      const VectorXd own = x.segment(w * basis_.size(), basis_.size() + layout.blocks[w].link);
-      sample_rows(windows_[w], system.law, own, &rows[row], jacobian);
-      equation_rows(windows_[w], system, own, &rows[row], jacobian);
+      const std::span own(&x[w * basis_.size()], basis_.size() + layout.blocks[w].link);
+      sample_rows(windows_[w], own, &rows[row], jacobian);
+      equation_rows(windows_[w], own, &rows[row], jacobian);
       if (jacobian && holds_u(windows_[w])) jacobian->col(0).setZero();
       if (jacobian && holds_v(windows_[w])) jacobian->col(1).setZero();
     }
@@ -103,7 +122,8 @@ class Networks final : public JointProblem {
       for (; knot != knots.end() && knot->t < window.begin + window.span; ++knot) {
         if (knot == knots.begin()) continue;
         const auto basis = basis_.at({&knot->t, 1}, window.begin, window.span);
-        *knot = {knot->t, basis[0].row(0).dot(own), basis[1].row(0).dot(own)};
+        const auto value = [&](int order) { return basis[order].row(0).head(own.size()).dot(own); };
+        *knot = {knot->t, value(0), value(1)};
       }
       if (!window.first) continue;
       const bool onset = setup_.tracks[window.track].onset_free;
@@ -138,7 +158,7 @@ class Networks final : public JointProblem {
       take_samples(window);
       collocate(window);
       const int link = window.last ? 0 : 2;
-      const int rows = static_cast<int>(window.targets.size() + window.tests.rows()) + link;
+      const int rows = static_cast<int>(window.samples.rows() + window.tests.rows()) + link;
       layout.blocks.push_back({rows, basis_.size(), link, shared_of(r)});
     }
   }
@@ -149,38 +169,38 @@ class Networks final : public JointProblem {
     const int end = index_at(track.time, window.begin + window.span * (window.last ? 1 + 1e-9 : 1));
     const int run = 1 + (end - first) / kMostRows;
     const auto most = std::ssize(track.traces) * ((end - first) / run + 2);
-    window.design.setZero(most, basis_.size());
-    for (VectorXd* column : {&window.weights, &window.pushes, &window.targets})
-      column->setZero(most);
-    for (int c = 0, row = 0; c < std::ssize(track.traces); ++c) {
+    const int size = basis_.size(), pushes = size + std::ssize(track.traces), target = pushes + 1;
+    Rows<double> rows = padded_zeros<double>(most, target + 1);
+    std::vector<double> times, earlier_times;
+    std::array<Rows<double>, 3> basis;
+    for (int c = 0, row = 0; c < std::ssize(track.traces); ++c, earlier_times = std::move(times)) {
       const Trace& trace = track.traces[c];
       const double factor = trace.channel == Channel::force ? -setup_.mass() : 1;
       const auto add = [&](Values values) {
-        window.weights[row] = std::sqrt(count_present(values)) / trace.noise;
-        window.targets[row] = window.weights[row] * mean_of(values);
-        window.traces.push_back(c);
-        ++row;
+        const double weight = rows(row, size + c) = std::sqrt(count_present(values)) / trace.noise;
+        rows(row++, target) = weight * mean_of(values);
       };
-      std::vector<double> times;
+      times.clear();
       for (int i = first; i < end; i += run) {
         const Values values = trace.values.subspan(i, std::min(run, end - i));
         double sum = 0;
         for (size_t k = 0; k < values.size(); ++k)
           sum += std::isnan(values[k]) ? 0 : track.time[i + k] - window.begin;
         times.push_back(window.begin + sum / std::max(count_present(values), 1));
-        if (trace.channel == Channel::force)
-          window.pushes[row] = -factor * track.load_at(times.back());
         add(values);
       }
-      window.design.middleRows(row - std::ssize(times), std::ssize(times)) =
-          factor *
-          basis_.at(times, window.begin, window.span)[std::min(static_cast<int>(trace.channel), 2)];
+      if (times != earlier_times) basis = basis_.at(times, window.begin, window.span);
+      const Rows<double>& design = basis[std::min(static_cast<int>(trace.channel), 2)];
+      for (int i = 0; i < std::ssize(times); ++i) {
+        auto line = rows.row(row - std::ssize(times) + i);
+        const double weight = factor * line[size + c];
+        line.head(size) = weight * design.row(i).head(size);
+        if (trace.channel == Channel::force) line[pushes] = -weight * track.load_at(times[i]);
+      }
       // The lead-in is one sample of the offset alone.
       add(trace.values.first(window.first && trace.quiet ? std::max(first - 1, 0) : 0));
     }
-    window.traces.resize(most);
-    window.design.array().colwise() *= window.weights.array();
-    window.pushes.array() *= window.weights.array();
+    window.samples = condensed(std::move(rows), target + 1);
   }
 
   void collocate(Window& window) const {
@@ -202,77 +222,89 @@ class Networks final : public JointProblem {
     }
     times.push_back(window.begin + window.span);
     window.basis = basis_.at(times, window.begin, window.span);
-    window.tests =
-        window.basis[2].topRightCorner(nodes.points.size(), basis_.size() - 2).transpose() *
-        (std::sqrt(kPatchPoints) * nodes.shares).asDiagonal();
+    const int size = basis_.size(), count = static_cast<int>(times.size());
+    window.motion = padded_zeros<double>(size, 3 * count);
+    for (int order = 0; order < 3; ++order)
+      window.motion.middleCols(order * count, count) =
+          window.basis[order].leftCols(size).transpose();
+    window.tests = window.motion.block(2, 2 * count, size - 2, count - 1) *
+                   (std::sqrt(kPatchPoints) * nodes.shares).asDiagonal();
   }
 
-  void sample_rows(const Window& window, const Law& law, const VectorXd& own, double* rows,
-                   Rows<double>* jacobian) const {
-    const int size = basis_.size();
-    const Motion& motion = estimate_.motions[window.track];
-    const VectorXd misfit = window.design * own.head(size) +
-                            law.coefficients[kLoadTerm] * window.pushes - window.targets;
-    for (Eigen::Index i = 0; i < misfit.size(); ++i) {
-      rows[i] = misfit[i] + window.weights[i] * motion.offsets[window.traces[i]];
-    }
+  void sample_rows(const Window& window, Values own, double* rows, Rows<double>* jacobian) {
+    const Rows<double>& samples = window.samples;
+    const int size = basis_.size(), traces = std::ssize(setup_.tracks[window.track].traces);
+    const Eigen::Index count = samples.rows();
+    factors_.setZero(samples.cols());
+    std::copy_n(estimate_.motions[window.track].offsets.begin(), traces,
+                std::copy_n(own.begin(), size, factors_.data()));
+    factors_.segment<2>(size + traces) << system_.law.coefficients[kLoadTerm], -1;
+    Eigen::Map<VectorXd>(rows, count).noalias() = samples * factors_;
     if (!jacobian) return;
-    jacobian->topLeftCorner(misfit.size(), size) = window.design;
+    jacobian->topLeftCorner(count, size) = samples.leftCols(size);
     for (int j = 0; j < setup_.terms(); ++j) {
       if (setup_.unknown[j].term == kLoadTerm)
-        jacobian->col(own.size() + j).head(misfit.size()) = window.pushes;
+        jacobian->col(own.size() + j).head(count) = samples.col(size + traces);
     }
-    for (Eigen::Index i = 0; i < misfit.size(); ++i) {
-      const int column = offset_column(window.track, window.traces[i]);
-      if (column >= 0) (*jacobian)(i, own.size() + column) = window.weights[i];
+    for (int c = 0; c < traces; ++c) {
+      const int column = offset_column(window.track, c);
+      if (column >= 0) jacobian->col(own.size() + column).head(count) = samples.col(size + c);
     }
   }
 
-  void equation_rows(const Window& window, System& system, const VectorXd& own, double* rows,
-                     Rows<double>* jacobian) {
+  void equation_rows(const Window& window, Values own, double* rows, Rows<double>* jacobian) {
     const Track& track = setup_.tracks[window.track];
-    const int size = basis_.size();
+    const int size = basis_.size(), points = window.loads.size(), count = window.tests.rows();
     const auto& [by_u, by_v, by_a] = window.basis;
-    const VectorXd u = by_u * own.head(size), v = by_v * own.head(size), a = by_a * own.head(size);
+    motion_.resize(1, window.motion.cols());
+    multiply({own.data(), 0, 1}, window.motion, 1, size, Write::set, motion_);
+    const double *u = motion_.data(), *v = u + points + 1, *a = v + points + 1;
     const double acceleration = track.speed * std::numbers::pi / track.half_cycle;
     const double strength = physics_weight * std::sqrt(window.span / track.step) /
                             noise_share(track, estimate_.motions[window.track]);
-    const Eigen::Index points = window.loads.size(), count = window.tests.rows();
-    VectorXd residual(points);
-    Rows<double> slopes =
-        padded_zeros<double>(jacobian ? points : 0, jacobian ? jacobian->cols() : 0);
-    system.law.sign_width = window.sign_width;
-    for (Eigen::Index i = 0; i < points; ++i) {
-      const TermInput input = system.law.input({u[i], v[i]}, window.loads[i]);
-      const bool acts = !system.unilateral() || system.contact_margin(input) >= 0;
-      const Slopes force = acts ? system.law.at(input, input.load) : Slopes{};
-      residual[i] = (a[i] + force.value) / acceleration;
+    misses_.resize(points);
+    if (jacobian) slopes_.setZero(points, jacobian->cols());
+    Law& law = system_.law;
+    law.sign_width = window.sign_width;
+    for (int i = 0; i < points; ++i) {
+      const TermInput input = law.input({u[i], v[i]}, window.loads[i]);
+      const bool acts = !system_.unilateral() || system_.contact_margin(input) >= 0;
+      const Slopes force = acts ? law.at(input, input.load) : Slopes{};
+      misses_[i] = (a[i] + force.value) / acceleration;
       if (!jacobian) continue;
-      slopes.row(i).head(size) = by_a.row(i) + force.by_u * by_u.row(i) + force.by_v * by_v.row(i);
-      if (acts) slopes_by(setup_.unknown, system.law, input, &slopes(i, own.size()));
+      for (int j = 0; j < by_a.cols(); j += kLanes<double>) {
+        store(&slopes_(i, j),
+              load(&by_a(i, j)) + force.by_u * load(&by_u(i, j)) + force.by_v * load(&by_v(i, j)));
+      }
+      if (acts) slopes_by(setup_.unknown, law, input, &slopes_(i, own.size()));
     }
-    Eigen::Index row = window.targets.size();
-    const VectorXd tested = window.tests * residual;
+    Eigen::Index row = window.samples.rows();
+    Eigen::Map<VectorXd> tested(rows + row, count);
+    tested.noalias() = window.tests * misses_;
     residual_ += tested.squaredNorm();
-    Eigen::Map<VectorXd>(rows + row, count) = strength * tested;
+    tested *= strength;
     if (jacobian) {
-      Rows<double> product(count, slopes.cols());
-      multiply(as_is(window.tests), slopes, count, points, Write::set, product);
-      jacobian->middleRows(row, count) = strength / acceleration * product;
+      tested_slopes_.resize(count, slopes_.cols());
+      multiply(as_is(window.tests), slopes_, count, points, Write::set, tested_slopes_);
+      jacobian->middleRows(row, count) = strength / acceleration * tested_slopes_;
     }
     row += count;
     for (int order = 0; order < 2 && !window.last; ++order, ++row) {
       const double weight = 10 * strength / (order == 0 ? track.length : track.speed);
       rows[row] = weight * ((order == 0 ? u : v)[points] - own[size + order]);
       if (!jacobian) continue;
-      jacobian->row(row).head(size) = weight * window.basis[order].row(points);
+      jacobian->row(row).head(size) = weight * window.basis[order].row(points).head(size);
       (*jacobian)(row, size + order) = -weight;
     }
   }
 
   WindowBasis basis_;
   std::vector<Window> windows_;
+  System system_;
   double residual_ = 0;
+  // Scratch, so that a step allocates nothing.
+  VectorXd factors_, misses_;
+  Rows<double> motion_, slopes_, tested_slopes_;
 };
 
 }  // namespace

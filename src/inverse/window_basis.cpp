@@ -1,5 +1,6 @@
 #include "inverse/window_basis.hpp"
 
+#include "kernels/dense.hpp"
 #include "learn/initial_weights.hpp"
 #include "learn/nodes.hpp"
 #include "learn/trial.hpp"
@@ -32,8 +33,9 @@ WindowBasis::WindowBasis(Random random)
       mix.col(j) -= overlap * mix.col(kept);
     }
   }
-  rotation_ = mix.leftCols(kept);
   orthonormal_ = bends.leftCols(kept);
+  rotation_ = padded_zeros<double>(kShape.readout_size(), size());
+  rotation_.middleCols(2, kept) = mix.leftCols(kept);
 }
 
 // The jets of tau^2 times each unit.
@@ -45,10 +47,11 @@ std::array<Rows<double>, 3> WindowBasis::units(const Eigen::VectorXd& tau) const
     Lanes patch = Lanes::Zero();
     patch.head(count) = tau.segment(first, count);
     network_->forward(patch, Lanes::Zero(), count);
+    const Jets factor = start_factor(patch, 2);
     for (int order = 0; order < 3; ++order) {
       Jets seeds;
       (order == 0 ? seeds.value : order == 1 ? seeds.first : seeds.second).setOnes();
-      network_->readout_jacobian(pull_back(start_factor(patch, 2), seeds),
+      network_->readout_jacobian(pull_back(factor, seeds),
                                  {jets[order].row(first).data(), jets[order].cols()});
     }
   }
@@ -61,10 +64,11 @@ std::array<Rows<double>, 3> WindowBasis::at(Values times, double begin, double s
   const auto jets = units(tau);
   std::array<Rows<double>, 3> basis;
   for (int order = 0; order < 3; ++order) {
-    basis[order].setZero(tau.size(), size());
-    basis[order].rightCols(rotation_.cols()) = jets[order].lazyProduct(rotation_);
-    basis[order] *= std::pow(span, 2 - order);
+    basis[order].resize(tau.size(), rotation_.cols());
+    multiply(as_is(jets[order]), rotation_, tau.size(), rotation_.rows(), Write::set, basis[order]);
   }
+  basis[0] *= span * span;
+  basis[1] *= span;
   basis[0].col(0).setOnes();
   basis[0].col(1) = span * tau;
   basis[1].col(1).setOnes();

@@ -16,9 +16,9 @@ class WindowBasis {
  public:
   explicit WindowBasis(Random random);
 
-  [[nodiscard]] int size() const { return 2 + static_cast<int>(rotation_.cols()); }
+  [[nodiscard]] int size() const { return 2 + static_cast<int>(orthonormal_.cols()); }
 
-  // Displacement, velocity and acceleration by the unknowns, with a row for each time.
+  // Displacement, velocity and acceleration by the unknowns, with a padded row for each time.
   [[nodiscard]] std::array<Rows<double>, 3> at(Values times, double begin, double span) const;
 
   // The unknowns that follow a sketch.
@@ -29,7 +29,8 @@ class WindowBasis {
 
   std::unique_ptr<Network> network_;
   Eigen::VectorXd nodes_;
-  Rows<double> rotation_, orthonormal_;
+  Rows<double> rotation_;  // padded, and with two columns of zeros first
+  Rows<double> orthonormal_;
 };
 
 }  // namespace hailpinn
