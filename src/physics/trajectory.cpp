@@ -25,9 +25,16 @@ Path interpolate(std::vector<Node> nodes) {
   Path path;
   path.knots.resize(nodes.size());
   std::ranges::transform(nodes, path.knots.begin(), &Node::t);
-  path.at = [all = std::make_shared<const std::vector<Node>>(std::move(nodes))](double t) {
-    const auto to = std::ranges::upper_bound(all->begin() + 1, all->end() - 1, t, {}, &Node::t);
-    return between(to[-1], *to, t);
+  // Times mostly come in order, so the last step and the next are tried before a search.
+  path.at = [all = std::make_shared<const std::vector<Node>>(std::move(nodes)),
+             step = size_t{1}](double t) mutable {
+    const std::vector<Node>& line = *all;
+    if (t >= line[step].t && step + 1 < line.size()) ++step;
+    if (!(t >= line[step - 1].t && t < line[step].t)) {
+      step = std::ranges::upper_bound(line.begin() + 1, line.end() - 1, t, {}, &Node::t) -
+             line.begin();
+    }
+    return between(line[step - 1], line[step], t);
   };
   return path;
 }
