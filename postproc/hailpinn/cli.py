@@ -1,6 +1,7 @@
 """The command `hailpinn report`."""
 
 import argparse
+import gc
 import os
 import sys
 from pathlib import Path
@@ -55,6 +56,8 @@ def check_output(output: Path, source: Path) -> None:
 
 def main(words: list[str] | None = None) -> int:
     options = parse(words)
+    # Matplotlib makes millions of small objects, and collecting often took a sixth of the time.
+    gc.set_threshold(500_000)
     try:
         with load(options.file) as results:
             output = options.output or options.file.with_suffix(".html")
