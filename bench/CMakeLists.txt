@@ -1,5 +1,9 @@
 add_custom_target(benchmarks)
 
+add_executable(bench_kernels EXCLUDE_FROM_ALL kernels.cpp)
+target_link_libraries(bench_kernels PRIVATE hailpinn_learn)
+add_dependencies(benchmarks bench_kernels)
+
 if(NOT HAILPINN_CORE_ONLY)
   add_executable(bench_prediction EXCLUDE_FROM_ALL prediction.cpp)
   target_link_libraries(bench_prediction PRIVATE hailpinn_forward)

@@ -1,15 +1,53 @@
-"""What the benchmarks share: one core, the program's JSON, and Markdown tables."""
+"""What the benchmarks share: one core, repeats, the program's JSON, and Markdown tables."""
 
 import json
 import os
 import subprocess
 import tempfile
-from collections.abc import Iterable, Sequence
+import time
+from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
+from statistics import median
 from typing import Any
 
 ROOT = Path(__file__).resolve().parents[1]
 PROGRAM = Path(os.environ.get("HAILPINN", ROOT / "build/hailpinn"))
+
+
+class Timing:
+    """Repeated measurements in seconds. It prints as their median and their spread: the median
+    distance from it."""
+
+    def __init__(self, seconds: Iterable[float]) -> None:
+        each = list(seconds)
+        self.seconds = median(each)
+        self.spread = median(abs(one / self.seconds - 1) for one in each)
+
+    def __str__(self) -> str:
+        if self.seconds == float("inf"):
+            return "not reached"
+        units = (("s", 1), ("ms", 1e-3), ("µs", 1e-6))
+        name, size = next((unit for unit in units if self.seconds >= unit[1]), units[-1])
+        return f"{three_digits(self.seconds / size)} {name} ± {100 * self.spread:.0f} %"
+
+    def __truediv__(self, other: "Timing") -> float:
+        return self.seconds / other.seconds
+
+
+def three_digits(value: float) -> str:
+    return f"{float(f'{value:.3g}'):,g}"
+
+
+def seconds_of(work: Callable[[], object]) -> float:
+    began = time.perf_counter()
+    work()
+    return time.perf_counter() - began
+
+
+def in_turns(timers: Sequence[Callable[[], float]], repeats: int) -> list[Timing]:
+    """Taking turns, all meet the same changes in the machine's speed."""
+    rounds = [[timer() for timer in timers] for _ in range(repeats)]
+    return [Timing(seconds) for seconds in zip(*rounds, strict=True)]
 
 
 def use_one_core() -> None:
@@ -36,6 +74,6 @@ def run_study(text: str) -> list[dict[str, Any]]:
 def print_table(headings: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
     print("| " + " | ".join(headings) + " |\n" + "|---" * len(headings) + "|")
     for row in rows:
-        cells = (f"{cell:.3g}" if isinstance(cell, float) else str(cell) for cell in row)
+        cells = (three_digits(cell) if isinstance(cell, float) else str(cell) for cell in row)
         print("| " + " | ".join(cells) + " |")
     print(flush=True)

@@ -1,17 +1,19 @@
 """Identification against SciPy and Ceres on the same four records, on one core."""
 
-import os
 import subprocess
 import tempfile
-import timeit
 from collections.abc import Callable, Iterable
 from pathlib import Path
-from statistics import median
 from typing import Any
 
-from harness import ROOT, print_table, run_study, use_one_core
+from harness import ROOT, Timing, print_table, run_study, seconds_of, use_one_core
 
 SOFT = {"u": 1.6e5, "u2": 1.8e8, "u3": 3e10, "u4": 2e12}
+# The law, the speeds and the samples of each. Nothing in hailpinn was tuned on the second.
+CASES = {
+    "soft": (list(SOFT.values()), (2, 3, 4, 6), 300),
+    "other": ([9e5, 3.1e8, 4.4e11, 1.3e13], (0.8, 3.5, 11, 19), 3000),
+}
 STUDY = f"""task = "identify"
 system = {{ unknown = {list(SOFT)}, contact = "unilateral" }}
 output.points = 0
@@ -23,15 +25,12 @@ synthetic = {{ samples = {samples}, channels = ["displacement"], noise = 0.01 }}
 """
 SHAKER = 'load = { shape = "harmonic", amplitude = 3, frequency = 0.9 }\n'
 
-Timing = tuple[float, list[float]]  # seconds, and the estimates
+Fit = tuple[Timing, list[float]]  # with the estimates
 
 
-def build_ceres() -> Path | None:
-    """The peer's program, if CERES_PREFIX names an installation of Ceres."""
-    if "CERES_PREFIX" not in os.environ:
-        return None
+def build_ceres() -> Path:
     folder = ROOT / "bench/.peers/ceres"
-    prefix = f"-DCMAKE_PREFIX_PATH={os.environ['CERES_PREFIX']}"
+    prefix = f"-DCMAKE_PREFIX_PATH={ROOT}/bench/.peers/conda"
     for words in (
         ["-S", ROOT / "bench/ceres", "-B", folder, "-GNinja", prefix],
         ["--build", folder],
@@ -41,8 +40,8 @@ def build_ceres() -> Path | None:
 
 
 def at_its_best(
-    peer: Callable[[Any], Timing], settings: Iterable[Any], terms: dict[str, Any]
-) -> float:
+    peer: Callable[[Any], Fit], settings: Iterable[Any], terms: dict[str, Any]
+) -> Timing:
     """The least time over the settings that land within a tenth of a standard deviation."""
     timings = [peer(setting) for setting in settings]
     fine = timings[-1][1]
@@ -53,15 +52,16 @@ def at_its_best(
 
     # The peers are told the noise levels and hailpinn is not, so the two optima differ a little.
     assert near(fine, (terms[name]["estimate"] for name in SOFT), 0.3)
-    return min(seconds for seconds, found in timings if near(found, fine, 0.1))
+    return min((time for time, found in timings if near(found, fine, 0.1)), key=lambda t: t.seconds)
 
 
-def compare(folder: Path, ceres: Path | None) -> None:
+def compare(case: str, folder: Path, ceres: Path) -> list[tuple[object, ...]]:
     import numpy as np
     from peers import scipy_fit
 
-    law, random = np.array(list(SOFT.values())), np.random.default_rng(1)
-    impacts = [scipy_fit.make_impact(law, speed, 0.01, random) for speed in (2, 3, 4, 6)]
+    coefficients, speeds, samples = CASES[case]
+    law, random = np.array(coefficients), np.random.default_rng(1)
+    impacts = [scipy_fit.make_impact(law, speed, samples, 0.01, random) for speed in speeds]
     records, numbers = "", list(law / 2)
     for impact in impacts:
         file, rows = folder / f"{impact.speed}.csv", np.c_[impact.times, impact.measured]
@@ -69,18 +69,16 @@ def compare(folder: Path, ceres: Path | None) -> None:
         records += f'[[record]]\nfile = "{file}"\nv0 = {impact.speed}\noffset = 0\n'
         numbers += [impact.speed, *impact.noise, len(rows), *rows.ravel()]
 
-    def with_scipy(tolerance: float) -> Timing:
+    def with_scipy(tolerance: float) -> Fit:
         def fit() -> list[float]:
             return list(scipy_fit.fit(impacts, law / 2, tolerance))
 
-        return median(timeit.repeat(fit, number=1, repeat=9)), fit()
+        return Timing(seconds_of(fit) for _ in range(9)), fit()
 
-    def with_ceres(steps: int) -> Timing:
+    def with_ceres(steps: int) -> Fit:
         text = " ".join(map(str, [steps, *numbers]))
-        seconds, *found = map(
-            float, subprocess.check_output([str(ceres)], input=text, text=True).split()
-        )
-        return seconds, found
+        words = subprocess.check_output([ceres], input=text, text=True).split()
+        return Timing(map(float, words[4:])), list(map(float, words[:4]))
 
     ours = {
         method: run_study(
@@ -89,17 +87,14 @@ def compare(folder: Path, ceres: Path | None) -> None:
         for method in ("pinn", "shooting")
     }
     terms = ours["shooting"][0]["terms"]
-    peers = {"SciPy": at_its_best(with_scipy, (1e-3, 1e-4, 1e-5, 1e-6, 1e-9), terms)}
-    if ceres:
-        peers["Ceres"] = at_its_best(with_ceres, (8, 12, 16, 24, 32, 48, 64, 300), terms)
-    table = []
+    scipy = at_its_best(with_scipy, (1e-3, 1e-4, 1e-5, 1e-6, 1e-9), terms)
+    theirs = at_its_best(with_ceres, (8, 12, 16, 24, 32, 48, 64, 96, 300), terms)
+    table: list[tuple[object, ...]] = []
     for method, runs in ours.items():
-        fit, whole = (median(run[key] for run in runs) for key in ("fit_seconds", "seconds"))
-        table += [
-            (method, 1e3 * fit, 1e3 * whole, peer, 1e3 * theirs, theirs / fit)
-            for peer, theirs in peers.items()
-        ]
-    print_table(("hailpinn", "Fit, ms", "Whole run, ms", "Peer", "Fit, ms", "Ratio"), table)
+        fit, whole = (Timing(run[key] for run in runs) for key in ("fit_seconds", "seconds"))
+        name = f"{case}, 4 x {samples:,}"
+        table.append((name, method, fit, whole, scipy, scipy / fit, theirs, theirs / fit))
+    return table
 
 
 def growth() -> None:
@@ -110,17 +105,17 @@ def growth() -> None:
             LONG.format(damping=damping, duration=samples / 100, samples=samples) + load
             for damping, load in ((0.5, SHAKER), (400 / samples, ""))
         )
-        rows.append((samples, *(run_study(study)[0]["fit_seconds"] for study in studies)))
-    print_table(("Samples", "Forced, seconds", "Free decay, seconds"), rows)
+        runs = (run_study(study + "sweep.seed = [1, 2, 3]") for study in studies)
+        rows.append((samples, *(Timing(run["fit_seconds"] for run in each) for each in runs)))
+    print_table(("Samples", "Forced", "Free decay"), rows)
 
 
 def main() -> None:
     ceres = build_ceres()
     use_one_core()
     with tempfile.TemporaryDirectory() as folder:
-        compare(Path(folder), ceres)
-    if not ceres:
-        print("Set CERES_PREFIX to compare with Ceres as well.\n")
+        rows = [row for case in CASES for row in compare(case, Path(folder), ceres)]
+    print_table(("Records", "Method", "Fit", "Whole run", "SciPy", "Ratio", "Ceres", "Ratio"), rows)
     growth()
 
 

@@ -1,6 +1,6 @@
 // Seconds per step and scenario, for a batch of seeds. throughput.py sets these beside JAX's.
 //
-//   bench_throughput adam|lm cuda|torch-cpu|cpu SCENARIOS STEPS
+//   bench_throughput adam|lm cuda|torch-cpu|cpu SCENARIOS STEPS REPEATS
 
 #include <iostream>
 
@@ -28,7 +28,8 @@ double seconds_for(const Recipe& recipe, Engine* engine, int scenarios) {
   return watch.seconds();
 }
 
-int measure(const std::string& optimiser, const std::string& device, int scenarios, int steps) {
+int measure(const std::string& optimiser, const std::string& device, int scenarios, int steps,
+            int repeats) {
   const std::unique_ptr<Engine> engine(device == "cpu" ? nullptr
                                                        : hailpinn_open_torch(device == "cuda", 0));
   if (!engine && device == "cuda") {
@@ -43,7 +44,8 @@ int measure(const std::string& optimiser, const std::string& device, int scenari
   recipe.epochs = 2;
   seconds_for(recipe, engine.get(), scenarios);  // loads the kernels, and fills the memory pools
   recipe.epochs = steps;
-  std::cout << seconds_for(recipe, engine.get(), scenarios) / scenarios / steps << '\n';
+  for (int i = 0; i < repeats; ++i)
+    std::cout << seconds_for(recipe, engine.get(), scenarios) / scenarios / steps << '\n';
   return 0;
 }
 
@@ -51,8 +53,10 @@ int measure(const std::string& optimiser, const std::string& device, int scenari
 }  // namespace hailpinn
 
 int main(int argc, char** argv) try {
-  if (argc != 5) throw std::invalid_argument("give adam|lm cuda|torch-cpu|cpu SCENARIOS STEPS");
-  return hailpinn::measure(argv[1], argv[2], std::stoi(argv[3]), std::stoi(argv[4]));
+  if (argc != 6)
+    throw std::invalid_argument("give adam|lm cuda|torch-cpu|cpu SCENARIOS STEPS REPEATS");
+  return hailpinn::measure(argv[1], argv[2], std::stoi(argv[3]), std::stoi(argv[4]),
+                           std::stoi(argv[5]));
 } catch (const std::exception& error) {
   std::cerr << error.what() << '\n';
   return 2;

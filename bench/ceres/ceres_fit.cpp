@@ -3,11 +3,10 @@
 // cubic interpolation to the samples.
 //
 // Reads "steps k1 k2 k3 k4" (the start), then for each record "v0 sd_u sd_v samples" and its rows
-// of "t u v". Prints the median seconds of a fit, and the estimates.
+// of "t u v". Prints the estimates, and the seconds of each repeat.
 
 #include <ceres/ceres.h>
 
-#include <algorithm>
 #include <array>
 #include <chrono>
 #include <cstdio>
@@ -105,7 +104,6 @@ int main() {
     found = fit(records, start, steps);
     taken = std::chrono::duration<double>(std::chrono::steady_clock::now() - began).count();
   }
-  std::ranges::sort(seconds);
-  std::printf("%g %.12g %.12g %.12g %.12g\n", seconds[seconds.size() / 2], found[0], found[1],
-              found[2], found[3]);
+  for (const double estimate : found) std::printf("%.12g\n", estimate);
+  for (const double taken : seconds) std::printf("%g\n", taken);
 }

@@ -1,4 +1,4 @@
-"""The two dense recipes in compiled JAX, on the bonded, undamped soft stand-in at 2 to 6 m/s.
+"""The two dense recipes in compiled JAX.
 
 Each can train many scenarios at once under vmap.
 Compiling and checking the error are not timed, and the peer may stop on the true error.
@@ -6,6 +6,7 @@ Compiling and checking the error are not timed, and the peer may stop on the tru
 
 import time
 from collections.abc import Callable
+from functools import partial
 from typing import TypeVar
 
 import jax
@@ -14,25 +15,14 @@ import numpy as np
 import optax
 from jax import Array
 from jax.flatten_util import ravel_pytree
-from scipy.integrate import solve_ivp
+
+from .problem import Problem
 
 Layers = list[tuple[Array, Array]]
 Curve = Callable[[Layers, Array, Array], Array]
 AdamState = tuple[Layers, optax.OptState]
 MarquardtState = tuple[Array, Array]  # the weights and the damping
 State = TypeVar("State")
-
-STIFFNESS = (1.6e5, 1.8e8, 3e10, 2e12)
-DURATION = 2.4e-3
-DEPTH = 5e-3  # the unit of displacement
-SLOPE = DURATION / DEPTH  # scaled start velocity per m/s
-
-
-def spring(x: Array) -> Array:
-    total = 0.0
-    for power in (4, 3, 2, 1):
-        total = (total + STIFFNESS[power - 1] * DEPTH ** (power - 1) * DURATION**2) * x
-    return total
 
 
 def draw(width: int, seed: int) -> Layers:
@@ -51,8 +41,8 @@ def network(layers: Layers, tau: Array, v0: Array) -> Array:
     return values[..., 0]
 
 
-def with_start(layers: Layers, tau: Array, v0: Array) -> Array:
-    return tau * (SLOPE * v0 + tau * network(layers, tau, v0))
+def with_start(problem: Problem, layers: Layers, tau: Array, v0: Array) -> Array:
+    return tau * (problem.slope * v0 + tau * network(layers, tau, v0))
 
 
 def motion(curve: Curve, layers: Layers, tau: Array, v0: Array) -> tuple[Array, Array, Array]:
@@ -63,34 +53,41 @@ def motion(curve: Curve, layers: Layers, tau: Array, v0: Array) -> tuple[Array, 
     return values[0], values[1], rates[1]
 
 
-def imbalance(curve: Curve, layers: Layers, tau: Array, v0: Array) -> Array:
-    x, _, acceleration = motion(curve, layers, tau, v0)
-    return acceleration + spring(x)
+def imbalance(problem: Problem, curve: Curve, layers: Layers, tau: Array, v0: Array) -> Array:
+    x, rate, acceleration = motion(curve, layers, tau, v0)
+    return acceleration + problem.force(x, rate)
 
 
-def timed(train: Callable[[State], State], start: State) -> float:
+Timer = Callable[[], float]  # does the work again, and returns its seconds
+
+
+def timer(train: Callable[[State], State], start: State, parts: int) -> Timer:
     compiled = jax.jit(train).lower(start).compile()
-    jax.block_until_ready(compiled(start))
-    began = time.perf_counter()
-    jax.block_until_ready(compiled(start))
-    return time.perf_counter() - began
+
+    def timed() -> float:
+        began = time.perf_counter()
+        jax.block_until_ready(compiled(start))
+        return (time.perf_counter() - began) / parts
+
+    timed()
+    return timed
 
 
 def step_seconds(
     step: Callable[[State], State], start: Callable[[int], State], steps: int, scenarios: int
-) -> float:
+) -> Timer:
     """For one step of one scenario. Each has its own seed."""
 
     def train(state: State) -> State:
         return jax.lax.fori_loop(0, steps, lambda _, now: step(now), state)
 
     if scenarios == 1:
-        return timed(train, start(0)) / steps
+        return timer(train, start(0), steps)
     starts = jax.tree.map(lambda *each: np.stack(each), *map(start, range(scenarios)))
-    return timed(jax.vmap(train), jax.device_put(starts)) / (steps * scenarios)
+    return timer(jax.vmap(train), jax.device_put(starts), steps * scenarios)
 
 
-def adam_epoch_seconds(epochs: int, scenarios: int = 1) -> float:
+def adam_epoch_seconds(problem: Problem, epochs: int, scenarios: int = 1) -> Timer:
     """Of the published recipe: 3 x 64 in single precision, on 200 times at four speeds."""
     jax.config.update("jax_enable_x64", False)
     speeds = jnp.array([2.0, 3, 4, 6])
@@ -99,8 +96,8 @@ def adam_epoch_seconds(epochs: int, scenarios: int = 1) -> float:
 
     def loss(layers: Layers) -> Array:
         x, rate, _ = motion(network, layers, jnp.zeros(4), speeds)
-        misses = jnp.mean(x**2 + (rate - SLOPE * speeds) ** 2)
-        return misses + jnp.mean(imbalance(network, layers, tau, v0) ** 2)
+        misses = jnp.mean(x**2 + (rate - problem.slope * speeds) ** 2)
+        return misses + jnp.mean(imbalance(problem, network, layers, tau, v0) ** 2)
 
     def advance(state: AdamState) -> AdamState:
         change, moments = adam.update(jax.grad(loss)(state[0]), state[1])
@@ -116,7 +113,7 @@ def marquardt_start(seed: int) -> MarquardtState:
     return ravel_pytree(draw(10, seed))[0], jnp.float64(1)
 
 
-def marquardt_step() -> Callable[[MarquardtState], MarquardtState]:
+def marquardt_step(problem: Problem) -> Callable[[MarquardtState], MarquardtState]:
     """With geodesic acceleration, for 3 x 10 on 32 x 10 Chebyshev points."""
     jax.config.update("jax_enable_x64", True)
     times, shares = (np.sin(np.linspace(0, np.pi / 2, count)) ** 2 for count in (32, 10))
@@ -124,7 +121,7 @@ def marquardt_step() -> Callable[[MarquardtState], MarquardtState]:
     unpack = ravel_pytree(draw(10, 0))[1]
 
     def row(weights: Array, tau: Array, v0: Array) -> Array:
-        return imbalance(with_start, unpack(weights), tau, v0)
+        return imbalance(problem, partial(with_start, problem), unpack(weights), tau, v0)
 
     def step(state: MarquardtState) -> MarquardtState:
         weights, damping = state
@@ -139,30 +136,10 @@ def marquardt_step() -> Callable[[MarquardtState], MarquardtState]:
     return step
 
 
-def marquardt_seconds(tolerance: float, seeds: range) -> list[float]:
+def marquardt_seconds(problem: Problem, tolerance: float, seeds: range) -> list[float]:
     """To reach the tolerance; infinite for a stall."""
-    step = jax.jit(marquardt_step())
+    step = jax.jit(marquardt_step(problem))
     unpack = ravel_pytree(draw(10, 0))[1]
-    grid = np.linspace(0, 1, 200)
-    truths = {
-        speed: solve_ivp(
-            lambda _, y: (y[1], -spring(y[0])),
-            (0, 1),
-            (0, SLOPE * speed),
-            "DOP853",
-            grid,
-            rtol=1e-12,
-            atol=1e-14,
-        ).y[0]
-        for speed in (2.3, 3.5, 5.0, 5.8)
-    }
-
-    def is_good(weights: Array) -> bool:
-        return all(
-            np.linalg.norm(with_start(unpack(weights), grid, np.full(200, speed)) - truth)
-            <= tolerance * np.linalg.norm(truth)
-            for speed, truth in truths.items()
-        )
 
     def solve(seed: int) -> float:
         state = marquardt_start(seed)
@@ -174,7 +151,7 @@ def marquardt_seconds(tolerance: float, seeds: range) -> list[float]:
                 state = step(state)
             jax.block_until_ready(state)
             seconds += time.perf_counter() - began
-            if is_good(state[0]):
+            if problem.error(partial(with_start, problem, unpack(state[0]))) <= tolerance:
                 return seconds
         return float("inf")
 

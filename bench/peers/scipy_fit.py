@@ -39,7 +39,9 @@ def follow(law: Array, speed: float, times: Array, tolerance: float) -> Array:
     return y.reshape(-1, 2, 5)
 
 
-def make_impact(law: Array, speed: float, noise: float, random: np.random.Generator) -> Impact:
+def make_impact(
+    law: Array, speed: float, samples: int, noise: float, random: np.random.Generator
+) -> Impact:
     def leaves(_: float, y: Array) -> float:
         return max(y[0], y[1])
 
@@ -54,7 +56,7 @@ def make_impact(law: Array, speed: float, noise: float, random: np.random.Genera
         atol=1e-14,
         first_step=1e-7,
     )
-    times = np.linspace(0, flight.t[-1], 300)
+    times = np.linspace(0, flight.t[-1], samples)
     clean = follow(law, speed, times, 1e-11)[:, :, 0]
     sd = noise * np.sqrt(np.mean(clean**2, axis=0))
     return Impact(speed, times, clean + sd * random.standard_normal(clean.shape), sd)
