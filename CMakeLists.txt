@@ -5,6 +5,7 @@ set(HAILPINN_ARCH native CACHE STRING "Value of -march: the CPU of the compute n
 option(HAILPINN_TORCH "Build the LibTorch back end, which drives a GPU" ON)
 option(HAILPINN_TESTS "Build the tests (needs GoogleTest and HAILPINN_TORCH)" ON)
 option(HAILPINN_CORE_ONLY "Build only what needs no more than LibTorch, Eigen and GoogleTest" OFF)
+option(HAILPINN_SANITISE "Build with the sanitisers, and build the fuzzers (needs Clang)" OFF)
 
 if(NOT CMAKE_BUILD_TYPE)
   set(CMAKE_BUILD_TYPE Release)
@@ -21,6 +22,10 @@ set(flags -Wall -Wextra -Wno-missing-field-initializers -Wno-free-nonheap-object
           -fno-trapping-math -ffp-contract=fast -fopenmp-simd
           $<$<BOOL:${HAILPINN_ARCH}>:-march=${HAILPINN_ARCH}>)
 add_compile_options("$<$<COMPILE_LANGUAGE:CXX>:${flags}>")
+if(HAILPINN_SANITISE)
+  add_compile_options(-fsanitize=address,undefined -fno-sanitize-recover=all -D_GLIBCXX_ASSERTIONS)
+  add_link_options(-fsanitize=address,undefined)
+endif()
 
 set(layers base physics kernels learn forward inverse device operators)
 find_package(Eigen3 REQUIRED NO_MODULE)
@@ -38,6 +43,9 @@ if(NOT HAILPINN_CORE_ONLY)
   find_package(nlohmann_json 3 REQUIRED)
   find_package(MPI REQUIRED COMPONENTS C)
   find_package(Python3 3.11 REQUIRED COMPONENTS Interpreter)
+  # .env may be a link. Only the folder is resolved, since a virtual environment's Python is a link.
+  cmake_path(GET Python3_EXECUTABLE PARENT_PATH python_folder)
+  file(REAL_PATH ${python_folder} python_folder)
 endif()
 
 # One folder of src/ is one library. It sees its own headers and those of the folders that it
@@ -49,8 +57,11 @@ function(hailpinn_layer name)
   file(CREATE_LINK ${CMAKE_CURRENT_SOURCE_DIR} ${view}/${name} SYMBOLIC)
   list(TRANSFORM ARG_USES PREPEND hailpinn_)
   add_library(hailpinn_${name} STATIC ${ARG_SOURCES})
-  target_include_directories(hailpinn_${name} PUBLIC ${view})
+  target_include_directories(hailpinn_${name} PUBLIC $<BUILD_INTERFACE:${view}>)
   target_link_libraries(hailpinn_${name} PUBLIC ${ARG_USES} ${ARG_PUBLIC} PRIVATE ${ARG_PRIVATE})
+  if(HAILPINN_SANITISE AND name MATCHES "^(records|io|campaign)$")
+    target_compile_options(hailpinn_${name} PRIVATE -fsanitize=fuzzer-no-link)
+  endif()
 endfunction()
 
 foreach(layer ${layers})
@@ -58,6 +69,7 @@ foreach(layer ${layers})
 endforeach()
 
 add_subdirectory(bench)
+include(cmake/install.cmake)
 
 if(HAILPINN_TESTS)
   enable_testing()

@@ -21,6 +21,7 @@ dependencies:
   - clang=22.1
   - clang-tools=22.1
   - python=3.13
+  - setuptools=84
   - pytest=9.1
   - scipy=1.18
   - h5py=3.16

@@ -1,6 +1,9 @@
 # What the job scripts share. See docs/clusters.md.
 
-HAILPINN=${HAILPINN:-$HAILPINN_HOME/build/hailpinn}
+program=$HAILPINN_HOME/build/hailpinn
+tools=$HAILPINN_HOME/.env/bin # mpirun and Python
+if [[ -f $HAILPINN_HOME/jobs/installed.sh ]]; then source "$HAILPINN_HOME/jobs/installed.sh"; fi
+HAILPINN=${HAILPINN:-$program}
 
 # Runs `hailpinn run ARGUMENTS...` on all tasks. If SLURM's warning of the time limit stops it, the
 # job goes back in the queue. A full disk also gives status 75, but must not come back for ever.

@@ -16,7 +16,7 @@ if(HAILPINN_CORE_ONLY)
   # These need the reference solver. The tests of `device` run their recipes too.
   list(REMOVE_ITEM layers forward inverse)
 else()
-  list(APPEND layers postproc)
+  list(APPEND layers postproc fuzz)
 endif()
 foreach(layer ${layers})
   add_subdirectory(${layer})

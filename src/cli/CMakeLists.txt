@@ -14,8 +14,10 @@ hailpinn_layer(cli
     table.cpp
   USES campaign
   PUBLIC Boost::program_options)
+cmake_path(GET Python3_EXECUTABLE FILENAME python)
 set_property(SOURCE report_command.cpp PROPERTY COMPILE_DEFINITIONS
-             HAILPINN_PYTHON="${Python3_EXECUTABLE}" HAILPINN_POSTPROC="${PROJECT_SOURCE_DIR}/postproc")
+             HAILPINN_PYTHON="${python_folder}/${python}")
+file(CREATE_LINK ${PROJECT_SOURCE_DIR}/postproc ${PROJECT_BINARY_DIR}/postproc SYMBOLIC)
 
 add_executable(hailpinn main.cpp)
 target_link_libraries(hailpinn PRIVATE hailpinn_cli)

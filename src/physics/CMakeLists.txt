@@ -6,5 +6,5 @@ hailpinn_layer(physics
 # The reference solver only scores models and makes synthetic data, so the core can do without it.
 if(NOT HAILPINN_CORE_ONLY)
   target_sources(hailpinn_physics PRIVATE adaptive.cpp)
-  target_link_libraries(hailpinn_physics PRIVATE Boost::headers)
+  target_link_libraries(hailpinn_physics PRIVATE $<BUILD_INTERFACE:Boost::headers>)
 endif()

@@ -6,3 +6,7 @@ foreach(script ${scripts})
   set_tests_properties(cli.${name} PROPERTIES TIMEOUT 600 ENVIRONMENT
                        "HAILPINN=$<TARGET_FILE:hailpinn>;MPIRUN=${MPIEXEC_EXECUTABLE}")
 endforeach()
+
+# test_install.py builds it against an installation. This lists it for clang-tidy.
+add_executable(bounce EXCLUDE_FROM_ALL ${PROJECT_SOURCE_DIR}/examples/find-package/bounce.cpp)
+target_link_libraries(bounce PRIVATE hailpinn_core)

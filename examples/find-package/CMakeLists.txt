@@ -1,0 +1,8 @@
+# A project of its own, which uses an installed hailpinn. See docs/building.md.
+cmake_minimum_required(VERSION 3.25)
+project(bounce LANGUAGES CXX)
+
+find_package(hailpinn 0.1 REQUIRED)
+
+add_executable(bounce bounce.cpp)
+target_link_libraries(bounce PRIVATE hailpinn::core)
