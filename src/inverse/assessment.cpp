@@ -217,11 +217,10 @@ RecordResult assess_record(const Setup& setup, const Estimate& estimate, const V
     ChannelResult& channel = result.channels[c];
     widen(channel.offset, track.traces[c].offset_free, shooting.offset_index(r, c));
     const double signal = rms_about(track.traces[c].values, channel.offset.estimate);
-    double white = covariance.misfit(r, c).unpredicted();
-    if (&rows != &covariance.rows()) {
-      const auto size = [&](const VectorXd& of) { return rms_about(shooting.series(of, r, c), 0); };
-      white = std::min(1.0, white * std::pow(size(covariance.rows()) / size(rows), 2));
-    }
+    // The noise is what the optimum leaves unpredicted. Another estimate has more misfit besides.
+    const auto size = [&](const VectorXd& of) { return rms_about(shooting.series(of, r, c), 0); };
+    const double white = std::min(1.0, covariance.misfit(r, c).unpredicted() *
+                                           std::pow(size(covariance.rows()) / size(rows), 2));
     channel.unexplained = channel.rmse * std::sqrt(1 - white) / signal;
   }
   const auto propagate = [&](const Graded& quantity) {
