@@ -77,6 +77,7 @@ def test_earlier_shots_count(hailpinn):
         ("synthetic.noise=0", "must be above 0 for a design"),
         ("conditions.v0={from=0,to=3}", "above 0 for an impact"),
         ("design.compare=-1", "above 0 for an impact"),
+        ("system.unknown=['u', 'potential']", "none that is learned"),
         ("design.earlier=true", "needs system.from"),
     ],
 )
