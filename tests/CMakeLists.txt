@@ -1,5 +1,6 @@
 find_package(GTest REQUIRED CONFIG)
 include(GoogleTest)
+add_compile_options($<$<BOOL:${HAILPINN_SANITISE}>:-O0>)
 
 # hailpinn_test(LAYER SOURCES...) builds LAYER_tests against that layer.
 function(hailpinn_test layer)
@@ -17,6 +18,8 @@ if(HAILPINN_CORE_ONLY)
   list(REMOVE_ITEM layers forward inverse)
 else()
   list(APPEND layers postproc fuzz)
+  add_test(NAME architecture COMMAND Python3::Interpreter -B -m pytest
+                                     ${CMAKE_CURRENT_SOURCE_DIR}/test_architecture.py)
 endif()
 foreach(layer ${layers})
   add_subdirectory(${layer})
