@@ -62,6 +62,10 @@ function(hailpinn_layer name)
   if(HAILPINN_SANITISE AND name MATCHES "^(records|io|campaign)$")
     target_compile_options(hailpinn_${name} PRIVATE -fsanitize=fuzzer-no-link)
   endif()
+  # Optimising instrumented code takes longer than it saves, except in the numerical layers.
+  if(HAILPINN_SANITISE AND name MATCHES "^(campaign|cli)$")
+    target_compile_options(hailpinn_${name} PRIVATE -O0)
+  endif()
 endfunction()
 
 foreach(layer ${layers})

@@ -6,6 +6,7 @@ import os
 import sys
 from pathlib import Path
 
+from hailpinn.damage import check_whole
 from hailpinn.report import FORMATS, MOST_CHOSEN, Report
 from hailpinn.results import InputError, load
 
@@ -59,6 +60,7 @@ def main(words: list[str] | None = None) -> int:
     # Matplotlib makes millions of small objects, and collecting often took a sixth of the time.
     gc.set_threshold(500_000)
     try:
+        check_whole(options.file)
         with load(options.file) as results:
             output = options.output or options.file.with_suffix(".html")
             check_output(output, options.file)

@@ -101,6 +101,8 @@ def _attempt(what: str, make: Callable[..., T], *arguments: Any) -> T | str:
     """The thing made, or a string that says why not: one odd array must not cost the page."""
     try:
         return make(*arguments)
+    except InputError:
+        raise
     except Exception as error:
         return f"{what} could not be made ({type(error).__name__}: {error})."
 

@@ -47,7 +47,11 @@ class Results:
             self.study: str = _read(file["study/typed"]).item()
             self.resolved: str = _read(file["study/resolved"]).item()
             self.runs = self.table("runs")
-        except (OSError, KeyError, RuntimeError) as error:
+            if missing := {"task", "status", "message", "seconds"}.difference(self.runs):
+                raise KeyError(f"/runs lacks {min(missing)}")
+        except InputError:
+            raise
+        except (OSError, LookupError, RuntimeError, TypeError, ValueError) as error:
             raise InputError(f"{path}: not a results file of hailpinn ({error})") from error
 
     def __enter__(self) -> Self:
@@ -76,7 +80,7 @@ class Results:
             for name, array in self._file[group].items()
             if _axes(array) == ["run"]
         }
-        return pd.DataFrame(columns, pd.Index(self._file[group]["run"][:], name="run"))
+        return pd.DataFrame(columns, pd.Index(_read(self._file[group]["run"]), name="run"))
 
     def arrays(self, group: str, run: int) -> xr.Dataset:
         """What one run has in a group, with its units and without the padding; empty if nothing."""
@@ -105,7 +109,7 @@ class Results:
     def lists(self, name: str) -> pd.Series:
         """A field that is a list, such as "test_l2", for all runs: indexed by run and item."""
         array = self._file.get(f"lists/{name}")
-        values = np.empty((0, 0)) if array is None else array[:]
+        values = np.empty((0, 0)) if array is None else _read(array)
         rows, items = np.nonzero(~np.isnan(values))
         index = pd.MultiIndex.from_arrays([self.runs.index[rows], items], names=["run", "item"])
         return pd.Series(values[rows, items], index, name=name)
@@ -115,7 +119,7 @@ class Results:
         array = self._file.get(name if "/" in name else f"runs/{name}")
         units = "" if array is None else str(array.attrs.get("units", ""))
         if run is not None and " or " in units and "law/mass" in self._file:
-            per_mass = not self._file["law/mass"][self._row(run)] > 0
+            per_mass = not _read(self._file["law/mass"], self._row(run)) > 0
             return next((u for u in units.split(" or ") if u.endswith("/kg") == per_mass), units)
         return units
 
@@ -156,9 +160,12 @@ def _axes(array: h5py.HLObject) -> list[str]:
 
 
 def _read(array: h5py.Dataset, where: int | tuple[()] = ()) -> np.ndarray:
-    if h5py.check_string_dtype(array.dtype):
-        return np.asarray(array.asstr(errors="replace")[where], object)
-    return np.asarray(array[where])
+    try:
+        if h5py.check_string_dtype(array.dtype):
+            return np.asarray(array.asstr(errors="replace")[where], object)
+        return np.asarray(array[where])
+    except OSError as error:  # such as a wrong checksum
+        raise InputError(f"{array.file.filename}: {array.name} is damaged ({error})") from error
 
 
 def _column(values: np.ndarray) -> np.ndarray | pd.api.extensions.ExtensionArray:

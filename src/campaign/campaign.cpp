@@ -31,6 +31,8 @@ std::vector<RunKey> check_scenarios(const Study& study, InputFiles& files, Batch
         where += formatted(", {} = {}", field.name, to_text(field.value));
       if (where.empty()) throw;
       throw InputError(formatted("{} (run {}{})", error.what(), run, where));
+    } catch (const std::bad_alloc&) {
+      throw InputError(formatted("{}: run {} does not fit in memory", study.base.source, run));
     }
     keys[run] = run_key(scenario.settings, files);
   }

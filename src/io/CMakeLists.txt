@@ -23,6 +23,7 @@ hailpinn_layer(io
     study_file.cpp
     sweep_axes.cpp
     system_keys.cpp
+    toml_checks.cpp
     toml_values.cpp
     train_keys.cpp
     value.cpp

@@ -75,8 +75,7 @@ void ArrayStore::create(HighFive::File& file, const std::vector<int64_t>& runs) 
         size_t& longest = *std::ranges::max_element(chunk);
         longest = (longest + 1) / 2;
       }
-      HighFive::DataSetCreateProps properties;
-      properties.add(HighFive::Chunking(std::vector<hsize_t>(chunk.begin(), chunk.end())));
+      const auto properties = ScaledGroup::checksummed(chunk);
       ScaledGroup::check(H5Pset_fill_value(properties.getId(), H5T_NATIVE_DOUBLE, &stack.padding));
       stack.dataset = std::isnan(stack.padding)
                           ? scaled.create<double>(name, stack.axes, stack.units, properties)

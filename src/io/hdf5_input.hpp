@@ -1,19 +1,32 @@
 #pragma once
 
 #include <highfive/highfive.hpp>
+#include <utility>
 
 #include "base/error.hpp"
 #include "base/format.hpp"
 #include "io/results_file.hpp"
+#include "io/study.hpp"
+#include "records/hdf5_guard.hpp"
 
 namespace hailpinn {
 
 inline constexpr size_t kMostValuesPerRun = size_t{1} << 28;
 
+// A dataset with an entry for each run or label. It may state a size that the file does not have.
+template <class T>
+std::vector<T> read_column(const HighFive::File& file, const std::string& name) {
+  const HighFive::DataSet dataset = file.getDataSet(name);
+  if (std::cmp_greater(dataset.getElementCount(), kMostRuns))
+    throw std::runtime_error(name + " is too large");
+  return dataset.read<std::vector<T>>();
+}
+
 // Runs `read`, and turns what the libraries throw into a message about that file.
 template <class Read>
 auto reading(const std::filesystem::path& path, Read read) {
   const HighFive::SilenceHDF5 silence;
+  const Hdf5Guard guard(path);
   try {
     return read();
   } catch (const InputError&) {
@@ -26,6 +39,7 @@ auto reading(const std::filesystem::path& path, Read read) {
 
 inline HighFive::File open_results(const std::filesystem::path& path) {
   if (!std::filesystem::exists(path)) throw InputError(path.string() + ": no such file");
+  if (!is_regular_file(path)) throw InputError(path.string() + ": it must be an ordinary file");
   HighFive::File file(path.string(), HighFive::File::ReadOnly);
   const int version = file.getAttribute("format_version").read<int>();
   if (version > kFormatVersion) {

@@ -8,6 +8,7 @@
 
 #include "base/error.hpp"
 #include "base/format.hpp"
+#include "base/interrupt.hpp"
 #include "io/bytes.hpp"
 #include "io/envelope.hpp"
 
@@ -68,6 +69,8 @@ Journal::Journal(const Options& options, StudyStamp stamp, std::vector<RunKey> k
     if (!saved_.empty()) keep_all(index(*saved_[0]), *output_);
     if (file_) keep_all(appended, file_->path());
     changes_ = !saved_.empty() && saved_[0]->stamp() == stamp_ && appended.empty() ? 0 : 1;
+    const bool unfinished = std::ranges::any_of(places_, [](const Place& x) { return !x.status; });
+    if (options.overwrite || unfinished || changes_ > 0) check_saved(options.overwrite);
   } catch (...) {
     remove_if_empty();
     throw;
@@ -150,6 +153,21 @@ size_t Journal::take(const Found& found) {
     offer(places_[run], at->second);
   }
   return found.size() - taken.size();
+}
+
+// A file that is to be written anew must read back whole. That is better known before computing.
+void Journal::check_saved(bool overwrite) {
+  for (Place& place : places_) {
+    if (!place.file) continue;
+    check_interrupt();
+    try {
+      place.file->read(place.offset);
+    } catch (const InputError& error) {
+      if (!overwrite) refuse_to_lose(error.what());
+      place = {};
+      ++changes_;
+    }
+  }
 }
 
 void Journal::adopt(std::unique_ptr<SavedRuns> saved) {

@@ -75,6 +75,7 @@ class Journal {
   static Found index(SavedRuns& saved);
   static void offer(Place& held, const Place& later);
   size_t take(const Found& found);
+  void check_saved(bool overwrite);
   Place write(std::string_view enclosed);
   [[nodiscard]] std::vector<Placed> finished() const;
   Finished fetch(const Placed& placed);

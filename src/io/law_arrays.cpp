@@ -37,7 +37,7 @@ void read_covariance(const std::filesystem::path& file, int64_t run, MeasuredLaw
   const std::vector<std::string> names = read_labels(file, "covariance/term");
   if (names.empty()) return;
   const Array all = read_group(file, "covariance", run)["covariance"];
-  const size_t size = all.values.empty() ? 0 : all.axes[0].size;
+  const size_t size = all.values.empty() || all.axes.empty() ? 0 : all.axes[0].size;
   if (size > names.size() || all.values.size() != size * size)
     throw InputError(formatted("{}: the covariance of run {} is damaged", file.string(), run));
   std::vector<size_t> kept;
@@ -75,6 +75,13 @@ MeasuredLaw read_law(const std::filesystem::path& file, int64_t run) {
   law_scalars(law.system, scalar_reader(arrays));
   law.system.law.network = read_network(arrays, formatted("{}, run {}", file.string(), run));
   measurement_scalars(law, scalar_reader(arrays));
+  const auto finite = [](double x) { return std::isfinite(x); };
+  const System& system = law.system;
+  if (arrays["sign_width"].values.empty() || !(system.law.sign_width > 0) ||
+      !std::ranges::all_of(system.law.coefficients, finite) ||
+      system.contact > Contact::unilateral || !(system.mass.value_or(1) > 0)) {
+    throw InputError(formatted("{}: the law of run {} is damaged", file.string(), run));
+  }
   if (law.measured()) read_covariance(file, run, law);
   return law;
 }

@@ -46,6 +46,23 @@ VectorXd vector_of(const Array& array) {
   return Eigen::Map<const VectorXd>(array.values.data(), std::ssize(array.values));
 }
 
+bool increases(const VectorXd& values) {
+  return values.size() > 0 && values.allFinite() &&
+         std::adjacent_find(values.begin(), values.end(), std::greater_equal()) == values.end();
+}
+
+bool makes_sense(const Model& model) {
+  const auto within = [](int value, int most) { return value >= 1 && value <= most; };
+  const NetworkShape& shape = model.shape;
+  const Frame& frame = model.frame;
+  return within(shape.width, 4096) && within(shape.depth, 64) && within(shape.inputs, 2) &&
+         shape.activation <= Activation::swish && model.pieces >= 1 &&
+         model.system.load.shape <= Load::Shape::table && std::isfinite(model.family.u0) &&
+         model.family.duration.value_or(1) > 0 && frame.low <= frame.high &&
+         frame.log_times.size() == frame.time_nodes.points().size() && frame.log_times.size() > 0 &&
+         frame.log_times.allFinite();
+}
+
 int64_t choose_run(const std::filesystem::path& file, std::optional<int64_t> run) {
   const auto runs = runs_with(file, "models/u0");
   if (runs.empty()) throw InputError(file.string() + ": it holds no trained model");
@@ -111,11 +128,13 @@ SavedModel read_model(const std::filesystem::path& file, std::optional<int64_t> 
   const auto &times = arrays["load_times"].values, &forces = arrays["load_values"].values;
   const Eigen::Index rows = Window::kStart + model.outputs() * shape.readout_size();
   const Eigen::Index nodes = model.speed_nodes.points().size();
-  if (shape.width > 4096 || shape.depth < 1 || shape.depth > 64 || shape.inputs > 2 ||
-      model.pieces < 1 || ends.size() * nodes == 0 || times.size() != forces.size() ||
+  // The sizes of a network that makes no sense would overflow.
+  if (!makes_sense(model) || !increases(ends) || !(ends[0] > 0) || nodes == 0 ||
       hidden.size() != ends.size() * shape.hidden_size() ||
-      heads.size() != ends.size() * nodes * rows ||
-      model.frame.log_times.size() != model.frame.time_nodes.points().size()) {
+      heads.size() != ends.size() * nodes * rows || !hidden.allFinite() || !heads.allFinite() ||
+      times.size() != forces.size() ||
+      (model.system.load.shape == Load::Shape::table &&
+       !increases(vector_of(arrays["load_times"])))) {
     throw InputError(formatted("{}: the model of run {} is damaged", file.string(), run));
   }
   if (model.system.load.shape == Load::Shape::table) {

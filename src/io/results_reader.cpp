@@ -1,5 +1,6 @@
 #include <algorithm>
 #include <cmath>
+#include <numeric>
 
 #include "base/format.hpp"
 #include "base/text.hpp"
@@ -16,11 +17,10 @@ auto with_file(const std::filesystem::path& path, Read read) {
 // One row of a stacked array, cut to the box that holds its numbers.
 Array read_row(const HighFive::DataSet& dataset, size_t row) {
   std::vector<size_t> shape = dataset.getDimensions(), offset(shape.size()), used(shape.size());
-  if (dataset.getElementCount() / std::max<size_t>(shape[0], 1) > kMostValuesPerRun) {
-    throw HighFive::Exception("an array is too large");
-  }
-  offset[0] = row;
+  offset.at(0) = row;
   shape[0] = 1;
+  if (std::accumulate(shape.begin(), shape.end(), 1.0, std::multiplies()) > kMostValuesPerRun)
+    throw std::runtime_error(dataset.getPath() + " is too large");
   const auto read = [&](const std::vector<size_t>& count) {
     const auto selection = dataset.select(offset, count);
     std::vector<double> values(selection.getMemSpace().getElementCount());
@@ -42,7 +42,9 @@ Array read_row(const HighFive::DataSet& dataset, size_t row) {
 }  // namespace
 
 std::optional<std::string> read_identity(const std::filesystem::path& path) {
+  if (std::error_code ignored; !is_regular_file(path, ignored)) return std::nullopt;
   const HighFive::SilenceHDF5 silence;
+  const Hdf5Guard guard(path);
   try {
     return HighFive::File(path.string()).getAttribute("study_identity").read<std::string>();
   } catch (const HighFive::Exception&) {
@@ -54,8 +56,8 @@ std::vector<int64_t> runs_with(const std::filesystem::path& path, const std::str
   return with_file(path, [&](const HighFive::File& file) {
     std::vector<int64_t> found;
     if (!file.exist(array)) return found;
-    const auto runs = file.getDataSet("runs/run").read<std::vector<int64_t>>();
-    const auto values = file.getDataSet(array).read<std::vector<double>>();
+    const auto runs = read_column<int64_t>(file, "runs/run");
+    const auto values = read_column<double>(file, array);
     for (size_t i = 0; i < std::min(runs.size(), values.size()); ++i) {
       if (!std::isnan(values[i])) found.push_back(runs[i]);
     }
@@ -67,7 +69,7 @@ std::map<std::string, Array> read_group(const std::filesystem::path& path, const
                                         int64_t run) {
   return with_file(path, [&](const HighFive::File& file) {
     const HighFive::Group group = file.getGroup(name);
-    const auto runs = group.getDataSet("run").read<std::vector<int64_t>>();
+    const auto runs = read_column<int64_t>(file, name + "/run");
     const size_t row = std::ranges::find(runs, run) - runs.begin();
     std::map<std::string, Array> arrays;
     for (const std::string& member : group.listObjectNames()) {
@@ -80,15 +82,14 @@ std::map<std::string, Array> read_group(const std::filesystem::path& path, const
 
 std::vector<std::string> read_labels(const std::filesystem::path& path, const std::string& axis) {
   return with_file(path, [&](const HighFive::File& file) {
-    using Labels = std::vector<std::string>;
-    return file.exist(axis) ? file.getDataSet(axis).read<Labels>() : Labels{};
+    return file.exist(axis) ? read_column<std::string>(file, axis) : std::vector<std::string>{};
   });
 }
 
 std::vector<std::string> read_swept_names(const std::filesystem::path& path, int64_t run) {
   return with_file(path, [&](const HighFive::File& file) {
     const HighFive::Group group = file.getGroup("runs");
-    const auto runs = group.getDataSet("run").read<std::vector<int64_t>>();
+    const auto runs = read_column<int64_t>(file, "runs/run");
     const size_t row = std::ranges::find(runs, run) - runs.begin();
     std::vector<std::string> names;
     for (const std::string& member : group.listObjectNames()) {
@@ -103,7 +104,7 @@ std::vector<std::string> read_swept_names(const std::filesystem::path& path, int
 
 std::string describe_results(const std::filesystem::path& path) {
   return with_file(path, [&](const HighFive::File& file) {
-    const auto statuses = file.getDataSet("runs/status").read<std::vector<std::string>>();
+    const auto statuses = read_column<std::string>(file, "runs/status");
     std::string text =
         formatted("{}: results of hailpinn {}, format version {}\n{} runs:", path.string(),
                   file.getAttribute("code_version").read<std::string>(),

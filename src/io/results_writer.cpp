@@ -49,17 +49,17 @@ class Provenance {
   void write(HighFive::File& file, const std::vector<int64_t>& runs) const {
     ScaledGroup placement(file, "placement"), resume(file, "resume");
     placement.add_scale("run", runs);
-    placement.create<int64_t>("rank", {"run"}, "").write(ranks_);
-    placement.create<std::string>("host", {"run"}, "").write(hosts_);
-    placement.create<double>("started", {"run"}, "seconds since 1970-01-01").write(starts_);
-    placement.create<std::string>("device", {"run"}, "").write(devices_);
-    placement.create<int64_t>("batch", {"run"}, "").write(batches_);
+    placement.add_column("rank", "", ranks_);
+    placement.add_column("host", "", hosts_);
+    placement.add_column("started", "seconds since 1970-01-01", starts_);
+    placement.add_column("device", "", devices_);
+    placement.add_column("batch", "", batches_);
     std::vector<std::string> texts(known_.size());
     for (const auto& [text, index] : known_) texts[index] = text;
     resume.add_scale("run", runs);
     resume.add_scale("layouts", texts);
-    resume.create<RunKey>("key", {"run"}, "").write(keys_);
-    resume.create<int64_t>("layout", {"run"}, "").write(layouts_);
+    resume.add_column("key", "", keys_);
+    resume.add_column("layout", "", layouts_);
   }
 
  private:
@@ -72,7 +72,10 @@ class Provenance {
 
 void write_whole(const std::filesystem::path& path, const StudyStamp& study, int64_t count,
                  const std::function<Finished(int64_t)>& finished_at) {
-  HighFive::File file(path.string(), HighFive::File::Truncate);
+  // From this version on, HDF5 keeps a checksum of its index of chunks.
+  HighFive::FileAccessProps access;
+  access.add(HighFive::FileVersionBounds(H5F_LIBVER_V110, H5F_LIBVER_V110));
+  HighFive::File file(path.string(), HighFive::File::Truncate, access);
   file.createAttribute("format_version", kFormatVersion);
   file.createAttribute("code_version", std::string(code_version()));
   file.createAttribute("study_identity", study.identity);

@@ -42,9 +42,7 @@ void RunColumns::write(HighFive::File& file, const std::vector<int64_t>& runs) c
   ScaledGroup group(file, "runs");
   group.add_scale("run", runs);
   for (const auto& [name, column] : columns_) {
-    const auto put = [&]<class T>(const std::vector<T>& values) {
-      group.create<T>(name, {"run"}, column.units).write(values);
-    };
+    const auto put = [&](const auto& values) { group.add_column(name, column.units, values); };
     const auto whole = [&]<class T>(T absent) {
       std::vector<T> values(count_);
       std::ranges::transform(column.numbers, values.begin(), [&](double x) {

@@ -123,7 +123,7 @@ class SavedRuns::Cells {
   template <class T>
   const std::vector<T>& column(const std::string& path) {
     const auto [at, fresh] = columns_.try_emplace(path, std::vector<T>{});
-    if (fresh) at->second = file.getDataSet(path).read<std::vector<T>>();
+    if (fresh) at->second = read_column<T>(file, path);
     return std::get<std::vector<T>>(at->second);
   }
 
@@ -225,7 +225,7 @@ SavedRuns::SavedRuns(const std::filesystem::path& path) : path_(path) {
               file.getDataSet("study/resolved").read<std::string>(),
               file.getAttribute("study_identity").read<std::string>(),
               file.getAttribute("study_runs").read<int64_t>()};
-    const auto keys = file.getDataSet("resume/key").read<std::vector<RunKey>>();
+    const auto keys = read_column<RunKey>(file, "resume/key");
     const auto& runs = cells_->column<int64_t>("runs/run");
     const auto& statuses = cells_->column<std::string>("runs/status");
     for (size_t row = 0; row < runs.size(); ++row) {

@@ -6,6 +6,7 @@
 #include "base/format.hpp"
 #include "io/input_files.hpp"
 #include "io/sweep_axes.hpp"
+#include "io/toml_checks.hpp"
 
 namespace hailpinn {
 namespace {
@@ -13,18 +14,8 @@ namespace {
 constexpr size_t kMostStudyBytes = size_t{16} << 20;
 constexpr std::string_view kSweep = "sweep.";
 
-// The TOML library limits the nesting of brackets, but not that of dotted keys.
-void refuse_deep_keys(std::string_view text, const std::string& source) {
-  int line = 1, dots = 0;
-  for (const char c : text) {
-    line += c == '\n' ? 1 : 0;
-    dots = c == '\n' || c == ',' || c == '=' ? 0 : dots + (c == '.' ? 1 : 0);
-    if (dots > 500)
-      throw InputError(formatted("{}:{}: a key may have at most 500 parts", source, line));
-  }
-}
-
 void read_document(const toml::table& document, const Origin& origin, Study& study) {
+  refuse_long_names(document, origin);
   for (const auto& [name, node] : entries(document, "")) {
     if (name == "sweep" || name.starts_with(kSweep)) {
       collect_axes(*node, name.substr(std::min(name.size(), kSweep.size())), origin, study.sweep);
@@ -39,14 +30,15 @@ void apply_override(const std::string& assignment, const std::filesystem::path& 
   const Origin origin{formatted("--set {:.80}", assignment), folder, false};
   const size_t equals = assignment.find('=');
   if (equals == assignment.npos) throw InputError(origin.source + ": it must be KEY=VALUE");
-  refuse_deep_keys(assignment, origin.source);
   std::string key = assignment.substr(0, equals);
   std::erase_if(key, [](char c) { return c == ' ' || c == '"'; });
   const std::string value = assignment.substr(equals + 1);
+  const std::string line = to_toml(key) + " = " + value;
   toml::table document;
   try {
-    document = toml::parse(to_toml(key) + " = " + value);
-  } catch (const toml::parse_error&) {
+    check_before_parsing(line, origin.source);
+    document = toml::parse(line);
+  } catch (const std::runtime_error&) {
     document.insert(key, value);  // a bare word, since the shell takes the quotes off
   }
   Study patch;
@@ -82,12 +74,14 @@ void apply_override(const std::string& assignment, const std::filesystem::path& 
 Study parse_study(std::string text, const Origin& origin, std::span<const std::string> overrides) {
   const std::string& source = origin.source;
   Study study{std::move(text), {source}};
-  refuse_deep_keys(study.typed, source);
+  check_before_parsing(study.typed, source);
   try {
     read_document(toml::parse(study.typed), origin, study);
   } catch (const toml::parse_error& error) {
     throw InputError(formatted("{}:{}: not valid TOML: {}", source, error.source().begin.line,
                                error.description()));
+  } catch (const std::bad_alloc&) {
+    throw InputError(source + ": it does not fit in memory; shorten its lists, or allow more");
   }
   for (const std::string& assignment : overrides) apply_override(assignment, origin.folder, study);
   return study;

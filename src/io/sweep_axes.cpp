@@ -14,6 +14,7 @@ namespace {
 
 // Of all keys together. Each takes a few hundred bytes on every rank.
 constexpr int64_t kMostSweptValues = 2 * kMostRuns;
+constexpr size_t kMostSweptKeys = 1000;
 
 using Entries = std::vector<std::pair<std::string, const toml::node*>>;
 
@@ -93,6 +94,8 @@ class SweepReader {
                  double count) {
     if (std::ranges::count(axes_, name, &SweepAxis::name) > 0)
       refuse(node, "{} is swept twice", name);
+    if (axes_.size() == kMostSweptKeys)
+      refuse(node, "a sweep may have at most {} keys", kMostSweptKeys);
     if (count == 0) refuse(node, "the sweep of {} has no values", name);
     const SweepAxis* partner =
         !group.empty() && !axes_.empty() && axes_.back().group == group ? &axes_.back() : nullptr;

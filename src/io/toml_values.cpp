@@ -54,6 +54,8 @@ class Converter {
     std::ostringstream shown;
     if (node.is_table()) {
       shown << "this table";
+    } else if (node.is_array() && node.as_array()->size() > 4) {
+      shown << "this list";  // which would be printed on many lines
     } else {
       node.visit([&](const auto& value) { shown << value; });
     }
@@ -201,6 +203,9 @@ void collect(const toml::node& node, const std::string& name, const Origin& orig
     if (!fresh)
       refuse_at(node, origin, formatted("{} is already set at {}", name, old->second.place));
   } else if (name == "record" && node.is_array_of_tables()) {
+    constexpr size_t kMostRecords = 100'000;  // find_key() takes five digits
+    if (node.as_array()->size() > kMostRecords)
+      refuse_at(node, origin, formatted("a study may have at most {} records", kMostRecords));
     int index = 0;
     for (const toml::node& record : *node.as_array()) {
       const std::string numbered = formatted("record.{}", index++);

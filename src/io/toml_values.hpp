@@ -2,7 +2,13 @@
 
 // From TOML nodes to checked settings.
 
+// The library asserts, or lets the compiler assume, what bad input such as "[=" disproves. Its
+// parser goes on to refuse that input, so both are turned off.
+#pragma push_macro("NDEBUG")
+#undef NDEBUG
+#define TOML_ASSERT(claim) static_assert(true)
 #include <toml++/toml.h>
+#pragma pop_macro("NDEBUG")
 
 #include "io/study.hpp"
 

@@ -157,6 +157,9 @@ Cell NumberReader::read(std::string_view cell, double& value) {
 }
 
 Cell NumberReader::read_unusual(std::string_view cell, double& value) {
+  // Typeset tables have a minus sign of their own.
+  if (constexpr std::string_view kMinus = "\u2212"; cell.starts_with(kMinus))
+    return read_unusual("-" + std::string(cell.substr(kMinus.size())), value);
   const auto found = std::ranges::find_if(cell, [](char c) { return c == '.' || c == ','; });
   const size_t at = found - cell.begin();
   const char mark = found == cell.end() ? mark_ : *found;

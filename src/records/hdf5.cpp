@@ -7,6 +7,7 @@
 #include "base/format.hpp"
 #include "records/columns.hpp"
 #include "records/formats.hpp"
+#include "records/hdf5_guard.hpp"
 #include "records/settings.hpp"
 
 namespace hailpinn::records {
@@ -81,6 +82,7 @@ Column read_column(const HighFive::DataSet& dataset, const std::string& name,
 }
 
 Table read_datasets(const std::filesystem::path& path) {
+  const Hdf5Guard guard(path);
   const HighFive::File file(path.string(), HighFive::File::ReadOnly);
   std::vector<HeaderSetting> settings;
   add_attributes(file, settings);
@@ -104,6 +106,7 @@ Table read_datasets(const std::filesystem::path& path) {
     refuse(path, 0, "no one-dimensional numeric dataset; store each channel as its own");
   }
   check_size(path, longest.size(), rows);
+  guard.allow(longest.size() * rows * sizeof(double));
 
   Table table{.path = path, .layout = "HDF5"};
   if (names.size() > longest.size()) {

@@ -53,17 +53,20 @@ std::vector<double> numbers_of(const Table& table, Quantity quantity) {
 bool read_in_pieces(const std::filesystem::path& path, Quantity quantity, const NumberSink& sink,
                     size_t& count) {
   constexpr size_t kPieceBytes = 1 << 18;
+  if (std::error_code ignored; !is_regular_file(path, ignored)) return false;
   std::ifstream file(path, std::ios::binary);
-  std::string header, piece, line;
+  std::string header, piece, line(kMostLineBytes + 2, '\0');
   while (file) {
     piece = header;
-    while (piece.size() < header.size() + kPieceBytes && std::getline(file, line))
-      piece.append(line) += '\n';
+    while (piece.size() < header.size() + kPieceBytes &&
+           file.getline(line.data(), std::ssize(line)))
+      piece.append(line.data(), file.gcount() - (file.eof() ? 0 : 1)) += '\n';
+    if (file.fail() && !file.eof()) return false;  // the line is too long
     if (piece.size() == header.size() && count > 0) break;
     if (piece.starts_with("\xEF\xBB\xBF")) piece.erase(0, 3);
-    if (is_hdf5(piece) || is_uff(piece)) return false;
     std::vector<double> numbers;
     try {
+      if (is_hdf5(piece) || is_uff(piece)) return false;
       const Table table = read_delimited(path, piece);
       numbers = numbers_of(table, quantity);
       size_t end = 0;

@@ -29,7 +29,7 @@ std::string Table::place(size_t row) const {
   return records::place(path, row < lines.size() ? lines[row] : 0);
 }
 
-Table read_table(const std::filesystem::path& path) {
+Table read_table(const std::filesystem::path& path) try {
   using namespace records;
   std::error_code error;
   const size_t size = std::filesystem::file_size(path, error);
@@ -58,6 +58,8 @@ Table read_table(const std::filesystem::path& path) {
   std::string_view text = load(head.size(), size);
   if (text.starts_with("\xEF\xBB\xBF")) text.remove_prefix(3);
   return read_delimited(path, text);
+} catch (const std::bad_alloc&) {
+  records::refuse(path, 0, "it does not fit in memory; export a part, or allow more");
 }
 
 }  // namespace hailpinn

@@ -7,6 +7,7 @@ import pytest
 
 ROOT = Path(__file__).parents[2]
 PROGRAM = Path(os.environ.get("HAILPINN", ROOT / "build/hailpinn")).resolve()
+SANITISED = "HAILPINN_SANITISED" in os.environ
 
 
 class Hailpinn:

@@ -8,13 +8,11 @@ import sys
 import tarfile
 
 import pytest
-from conftest import PROGRAM, ROOT
+from conftest import PROGRAM, ROOT, SANITISED
 
 BUILD = PROGRAM.parent
 CACHE = dict(re.findall(r"(?m)^(\w+):\w+=(.*)$", (BUILD / "CMakeCache.txt").read_text()))
-pytestmark = pytest.mark.skipif(
-    CACHE["HAILPINN_SANITISE"] != "OFF", reason="a build with sanitisers is not for installing"
-)
+pytestmark = pytest.mark.skipif(SANITISED, reason="such a build is not for installing")
 
 
 def call(*words, **options):

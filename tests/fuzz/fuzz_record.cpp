@@ -6,6 +6,7 @@
 #include <fstream>
 
 #include "base/error.hpp"
+#include "records/formats.hpp"
 #include "records/number_list.hpp"
 #include "records/record_source.hpp"
 
@@ -22,6 +23,16 @@ void check_times(const std::vector<double>& times, size_t values) {
       std::ranges::adjacent_find(times, std::greater_equal()) != times.end() ||
       !std::ranges::all_of(times, [](double t) { return std::isfinite(t); }))
     throw std::logic_error("the times of a record must be finite and increase, one for each value");
+}
+
+// Left alone, the fuzzer would drift to text, where new branches are easiest to find.
+bool is_wanted(std::string_view bytes) {
+  static const char* const wanted = std::getenv("HAILPINN_FUZZ_READER");
+  const std::string_view head = bytes.substr(0, 4096);
+  const std::string_view format = records::is_hdf5(head)  ? "hdf5"
+                                  : records::is_uff(head) ? "uff"
+                                                          : "text";
+  return !wanted || format == wanted;
 }
 
 void read_in_every_way(const std::filesystem::path& file) {
@@ -46,10 +57,11 @@ void read_in_every_way(const std::filesystem::path& file) {
 }  // namespace hailpinn
 
 extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
+  const std::string_view bytes(reinterpret_cast<const char*>(data), size);
+  if (!hailpinn::is_wanted(bytes)) return -1;
   const char* const file = "fuzzed-record";
   std::filesystem::remove(file);  // HDF5 must not take it for a file that it has seen
-  std::ofstream(file, std::ios::binary)
-      .write(reinterpret_cast<const char*>(data), static_cast<std::streamsize>(size));
+  std::ofstream(file, std::ios::binary) << bytes;
   hailpinn::read_in_every_way(file);
   return 0;
 }

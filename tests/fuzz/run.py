@@ -8,7 +8,6 @@ import argparse
 import io
 import os
 import re
-import resource
 import shutil
 import signal
 import subprocess
@@ -19,6 +18,7 @@ import h5py
 import numpy as np
 
 ROOT = Path(__file__).parents[2]
+GUARDED = 2  # the status with which Hdf5Guard ends a process, as it should
 T = np.arange(12) / 8
 X = np.round(np.sin(3 * T), 3)
 
@@ -63,7 +63,8 @@ def uff_seeds():
 def hdf5_seeds():
     for options in ({}, {"chunks": (4,), "compression": "gzip"}):
         buffer = io.BytesIO()
-        with h5py.File(buffer, "w") as file:
+        # The earliest form has no checksums, which would stop most changes at the door.
+        with h5py.File(buffer, "w", libver="earliest") as file:
             file.attrs["fs"] = 8
             file.create_dataset("run/x", data=X, **options).attrs["units"] = "mm"
             file["v"] = (1000 * X[:, None]).astype("i2")
@@ -107,14 +108,20 @@ def fuzz(build, name, seconds):
         prepare_studies(build / "hailpinn")
         command += ["-dict=study.words", "-max_len=2000"]
 
-    def limit():
-        resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
-        resource.setrlimit(resource.RLIMIT_CPU, (seconds, seconds + 10))
+    settings = {"ASAN_OPTIONS": "allow_addr2line=1", "UBSAN_OPTIONS": "allow_addr2line=1"}
+    settings["HAILPINN_FUZZ_READER"] = name
+    if name == "hdf5":
+        # The library asks for whatever size a file states, and leaks a little when it gives up.
+        settings["ASAN_OPTIONS"] += ":detect_leaks=0"
+        settings["ASAN_OPTIONS"] += ":allocator_may_return_null=1:max_allocation_size_mb=2100"
+        command += ["-malloc_limit_mb=4096"]
 
-    log = Path(f"{name}.log")
+    log, end, status = Path(f"{name}.log"), os.times().children_user + seconds, GUARDED
     with log.open("w") as stream:
-        status = subprocess.run(command, stderr=stream, preexec_fn=limit).returncode
-    clean = status == -signal.SIGXCPU
+        while status == GUARDED and (left := int(end - os.times().children_user)) > 0:
+            limited = ["prlimit", "--core=0", f"--cpu={left}:{left + 10}", *command]
+            status = subprocess.run(limited, stderr=stream, env=os.environ | settings).returncode
+    clean = status in (GUARDED, -signal.SIGXCPU)
     lines = log.read_text(errors="replace").splitlines()
     print(f"{name}:", *(lines[-1:] if clean else lines[-40:]), sep="\n", flush=True)
     return clean
@@ -128,6 +135,5 @@ if __name__ == "__main__":
     options = parser.parse_args()
     (options.build / "fuzz").mkdir(exist_ok=True)
     os.chdir(options.build / "fuzz")
-    os.environ["ASAN_OPTIONS"] = os.environ["UBSAN_OPTIONS"] = "allow_addr2line=1"
     outcomes = [fuzz(options.build, name, options.seconds) for name in options.readers]
     sys.exit(0 if all(outcomes) else 1)
