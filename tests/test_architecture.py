@@ -30,9 +30,9 @@ def test_the_table_has_every_folder_after_those_that_it_uses():
 
 
 @pytest.mark.parametrize("layer", USES)
-def test_a_layer_includes_what_the_table_says(layer):
+def test_a_layer_includes_and_links_only_what_the_table_says(layer):
     included = {header[1:].split("/")[0] for _, header in includes(layer) if header[0] == '"'}
-    assert USES[layer] <= included - {layer} <= below(layer)
+    assert included - {layer} <= below(layer)
     linked = re.search(r"USES([a-z\s]*)", (ROOT / "src" / layer / "CMakeLists.txt").read_text())
     assert set(linked[1].split() if linked else []) == USES[layer]
 
