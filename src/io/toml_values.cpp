@@ -54,10 +54,12 @@ class Converter {
     std::ostringstream shown;
     if (node.is_table()) {
       shown << "this table";
-    } else if (node.is_array() && node.as_array()->size() > 4) {
-      shown << "this list";  // which would be printed on many lines
+    } else if (node.is_array()) {
+      shown << "this list";  // the library's way of wrapping one is undefined for small numbers
     } else {
-      node.visit([&](const auto& value) { shown << value; });
+      node.visit([&](const auto& value) {
+        if constexpr (toml::is_value<decltype(value)>) shown << value;
+      });
     }
     refuse_at(node, origin_,
               formatted("{} must be {}, not {:.60}{}", key_.name, key_.rule(), shown.str(), hint));

@@ -27,6 +27,7 @@ CASES = [
     (SOFT + "contact = 'bonded'\n[load]\nfile = 'gust.csv'", 6, "gust.csv"),
     (SOFT + "[load]\nshape = 'harmonic'\namplitude = 1", 6, "load.frequency is missing"),
     (SOFT + "preset = 'hard'", 4, "not valid TOML"),
+    (SOFT + "mass = [0.045, -0.055]", 4, "not this list"),
     (SOFT + "[=", 4, "not valid TOML"),
     (SOFT + "größe = 1", 4, "plain ASCII"),
     (SOFT + "contact = “bonded”", 4, "curly quotes"),
