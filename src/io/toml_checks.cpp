@@ -1,6 +1,7 @@
 #include "io/toml_checks.hpp"
 
 #include <algorithm>
+#include <utility>
 
 #include "base/error.hpp"
 #include "base/format.hpp"
@@ -10,6 +11,8 @@ namespace {
 
 constexpr int kMostParts = 16;
 constexpr size_t kLongestName = 200;
+
+bool is_ascii(unsigned char c) { return c < 0x80; }
 
 // The last character of the string that opens at `at`.
 size_t end_of_string(std::string_view text, size_t at) {
@@ -36,12 +39,18 @@ void check_before_parsing(std::string_view text, const std::string& source) {
   int parts = 1;
   for (size_t at = 0; at < text.size(); ++at) {
     const char c = text[at];
-    if (c == '"' || c == '\'') at = end_of_string(text, at);
+    bool plain = is_ascii(c);
+    if (c == '"' || c == '\'') {
+      const size_t first = std::exchange(at, end_of_string(text, at));
+      // The library reads on through a quote that a word or number runs into.
+      if (first > 0 && std::string_view(" \t\r\n=[{,").find(text[first - 1]) == text.npos)
+        plain = std::ranges::all_of(text.substr(first, at - first), is_ascii);
+    }
     if (c == '#') at = std::min(text.find('\n', at), text.size()) - 1;
     if (c == '\n' || c == ',' || c == '=') parts = 1;
     if (c == '.' && ++parts > kMostParts)
       refuse(at, formatted("a key may have at most {} parts", kMostParts));
-    if (static_cast<unsigned char>(c) >= 0x80) {
+    if (!plain) {
       refuse(at,
              "not valid TOML: outside strings and comments it must be plain ASCII; look for curly "
              "quotes, a typographic minus, a non-breaking space or UTF-16");

@@ -28,6 +28,7 @@ CASES = [
     (SOFT + "[load]\nshape = 'harmonic'\namplitude = 1", 6, "load.frequency is missing"),
     (SOFT + "preset = 'hard'", 4, "not valid TOML"),
     (SOFT + "mass = [0.045, -0.055]", 4, "not this list"),
+    (SOFT + 'mass = +"é"', 4, "plain ASCII"),
     (SOFT + "[=", 4, "not valid TOML"),
     (SOFT + "größe = 1", 4, "plain ASCII"),
     (SOFT + "contact = “bonded”", 4, "curly quotes"),

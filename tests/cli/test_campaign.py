@@ -1,3 +1,4 @@
+import contextlib
 import os
 import pty
 import subprocess
@@ -129,6 +130,11 @@ def test_a_terminal_gets_a_progress_bar_and_a_log_plain_lines(hailpinn):
     assert "200 of 200 runs ok" in log and "\033" not in log
     screen, terminal = pty.openpty()
     command = hailpinn.command("run", "long.toml", "-o", "shown.h5")
-    subprocess.run(command, cwd=hailpinn.folder, stdout=subprocess.DEVNULL, stderr=terminal)
-    shown = os.read(screen, 100_000).decode()
+    shown = ""
+    with subprocess.Popen(command, cwd=hailpinn.folder, stdout=subprocess.DEVNULL, stderr=terminal):
+        os.close(terminal)
+        # Read as it comes, or a slow run would fill the terminal. Its end is an OSError.
+        with contextlib.suppress(OSError):
+            while more := os.read(screen, 100_000):
+                shown += more.decode()
     assert "\r\033[K[" in shown and "left" in shown
