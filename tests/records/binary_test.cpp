@@ -3,6 +3,7 @@
 
 #include "base/format.hpp"
 #include "fixture.hpp"
+#include "records/hdf5_guard.hpp"
 
 namespace hailpinn {
 namespace {
@@ -89,6 +90,17 @@ TEST(Hdf5, EmptyHugeAndDamagedFilesAreRefused) {
   EXPECT_THAT(message(), HasSubstr("more than the limit"));
   std::filesystem::resize_file(scratch.path(), 100);
   EXPECT_THAT(message(), HasSubstr("cannot be read as HDF5"));
+}
+
+TEST(Hdf5, ACrashIsBlamedOnTheFileOnlyWhileItIsRead) {
+  const std::filesystem::path file = "lab.h5";
+  const auto crash = [&](bool guarded) {
+    std::optional<Hdf5Guard> guard(file);
+    if (!guarded) guard.reset();
+    std::raise(SIGABRT);
+  };
+  EXPECT_EXIT(crash(true), testing::ExitedWithCode(2), "lab.h5: the file is damaged");
+  EXPECT_EXIT(crash(false), testing::KilledBySignal(SIGABRT), "");
 }
 
 }  // namespace
