@@ -14,14 +14,17 @@ constexpr size_t kLongestName = 200;
 
 bool is_ascii(unsigned char c) { return c < 0x80; }
 
-// The last character of the string that opens at `at`.
+// The last character of the string that opens at `at`, or of its part that is safe to parse.
 size_t end_of_string(std::string_view text, size_t at) {
   const char quote = text[at];
   const std::string three(3, quote);
   const std::string mark = text.substr(at).starts_with(three) ? three : std::string(1, quote);
   for (at += mark.size(); at < text.size(); ++at) {
     if (text.substr(at).starts_with(mark)) break;
-    if (quote == '"' && text[at] == '\\') ++at;
+    if (quote != '"' || text[at] != '\\') continue;
+    // In a string of several lines, the library looks for blanks after a backslash too.
+    const size_t next = text.find_first_not_of(" \t\r\n", ++at);
+    if (mark == three && next != text.npos && !is_ascii(text[next])) return next - 1;
   }
   // A string of several lines may end in quotes of its own.
   while (mark == three && at + 1 < text.size() && text[at + 1] == quote) ++at;
@@ -52,7 +55,7 @@ void check_before_parsing(std::string_view text, const std::string& source) {
       refuse(at, formatted("a key may have at most {} parts", kMostParts));
     if (!plain) {
       refuse(at,
-             "not valid TOML: outside strings and comments it must be plain ASCII; look for curly "
+             "not valid TOML: only plain ASCII may stand here; look for curly "
              "quotes, a typographic minus, a non-breaking space or UTF-16");
     }
   }

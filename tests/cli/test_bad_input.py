@@ -29,6 +29,7 @@ CASES = [
     (SOFT + "preset = 'hard'", 4, "not valid TOML"),
     (SOFT + "mass = [0.045, -0.055]", 4, "not this list"),
     (SOFT + 'mass = +"é"', 4, "plain ASCII"),
+    (SOFT + 'from = """\\é"""', 4, "plain ASCII"),
     (SOFT + "[=", 4, "not valid TOML"),
     (SOFT + "größe = 1", 4, "plain ASCII"),
     (SOFT + "contact = “bonded”", 4, "curly quotes"),
