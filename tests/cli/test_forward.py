@@ -6,6 +6,7 @@ import subprocess
 import h5py
 import numpy as np
 import pytest
+from conftest import SANITISED
 from scipy.integrate import solve_ivp
 from scipy.interpolate import barycentric_interpolate
 
@@ -129,6 +130,7 @@ def test_predict_takes_speeds_and_times_from_files(hailpinn):
     )
 
 
+@pytest.mark.skipif(SANITISED, reason="freed memory is held back")
 def test_a_million_curves_stream_in_constant_memory(hailpinn):
     hailpinn.study(TYPED)
 
