@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <filesystem>
 #include <iostream>
 #include <map>
 
@@ -64,6 +65,8 @@ int main(int argc, char** argv) {
   } catch (const std::exception& error) {
     std::cerr << "hailpinn: " + std::string(error.what()) + "\n";
     if (dynamic_cast<const StorageError*>(&error)) return kResumable;
+    // A path that cannot be looked up. Failures to write are StorageErrors.
+    if (dynamic_cast<const std::filesystem::filesystem_error*>(&error)) return kBadInput;
     return dynamic_cast<const InputError*>(&error) ? kBadInput : kSomeMissed;
   }
 }

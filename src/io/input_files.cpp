@@ -17,6 +17,14 @@ uint64_t checksum_of(const std::vector<double>& values) {
   return checksum({reinterpret_cast<const char*>(values.data()), values.size() * sizeof(double)});
 }
 
+// The path as messages should give it.
+std::filesystem::path from_here(const std::string& path) {
+  std::error_code error;
+  std::filesystem::path near = std::filesystem::proximate(path, error);
+  if (error) throw InputError(formatted("{:.200}: {}", path, error.message()));
+  return near;
+}
+
 }  // namespace
 
 std::string read_file(const std::filesystem::path& file, size_t most_bytes) {
@@ -42,7 +50,7 @@ uint64_t checksum(std::string_view bytes) {
 
 const Table& InputFiles::table(const std::string& path) {
   if (const auto known = tables_.find(path); known != tables_.end()) return known->second;
-  return tables_[path] = read_table(std::filesystem::proximate(path));
+  return tables_[path] = read_table(from_here(path));
 }
 
 const Table& InputFiles::table(const Settings& settings, std::string_view key) {
@@ -69,7 +77,7 @@ const std::vector<std::string>& InputFiles::matches(const std::string& pattern) 
 const std::vector<SavedLaw>& InputFiles::laws(const std::string& path, std::optional<int64_t> run) {
   constexpr size_t kMostLaws = 100;
   if (const auto known = laws_.find({path, run}); known != laws_.end()) return known->second;
-  const std::filesystem::path file = std::filesystem::proximate(path);
+  const std::filesystem::path file = from_here(path);
   const std::vector<int64_t> runs = runs_with_law(file, run);
   if (runs.size() > kMostLaws) {
     throw InputError(
