@@ -11,7 +11,7 @@ from typing import Any, TypeVar
 from hailpinn import page
 from hailpinn.figures import Figure
 from hailpinn.results import InputError, Results
-from hailpinn.runs import Runs
+from hailpinn.runs import Runs, kinds_of
 from hailpinn.section import Block, Fold, Section
 from hailpinn.sections import TASKS, campaign, other, sweep
 from hailpinn.tables import Table
@@ -42,7 +42,7 @@ class Report:
         self.faults: list[str] = []
         self._files: dict[str, Files] = {}
         self.sections: list[Section] = []
-        for task in results.runs["task"].unique() if len(results.runs) else []:
+        for task in kinds_of(results).unique() if len(results.runs) else []:
             module, own = TASKS.get(task, other), Runs(results, task, runs)
             if (own.frame["status"] != "failed").any():
                 self._add(f"The section on {task}", module.section, own)

@@ -27,12 +27,19 @@ KEY_UNITS = {
 }
 
 
+def kinds_of(results: Results) -> pd.Series:
+    """By run: its task, or the model of an operator, which has a section of its own."""
+    task = results.runs["task"]
+    model = results.runs.get("model", task)
+    return model.where(model.fillna("") != "", task)
+
+
 class Runs:
     """Rows of `results.runs`. `chosen` are the runs that the user wants drawn, if any."""
 
     def __init__(self, results: Results, task: str | None, chosen: Sequence[int] = ()) -> None:
         self.results, self.task, self.chosen = results, task or "", chosen
-        self.frame = results.runs if task is None else results.runs[results.runs["task"] == task]
+        self.frame = results.runs if task is None else results.runs[kinds_of(results) == task]
         swept = self.frame.filter(regex=r"^settings\.(?!seed$)")
         swept = swept.rename(columns=lambda name: name.removeprefix("settings."))
         varied = [key for key in swept if key == "case" or swept[key].nunique(dropna=False) > 1]

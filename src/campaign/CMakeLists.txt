@@ -13,6 +13,8 @@ hailpinn_layer(campaign
     identify_setup.cpp
     identify_task.cpp
     launch.cpp
+    load_operator_task.cpp
+    load_records_task.cpp
     merge.cpp
     outcome_report.cpp
     publisher.cpp

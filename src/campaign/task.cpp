@@ -9,9 +9,14 @@ Plan plan_task(const Settings& settings, InputFiles& files) {
   if (task == "assess") return plan_assess(settings, files);
   if (task != "train") return plan_identify(settings, files);
   const auto model = settings.get<std::string>("train.model");
+  for (const char* start : {"loads.", "train.layers", "train.filters"}) {
+    if (const auto key = settings.first_under(start); key && model != "fno")
+      settings.refuse(*key, "needs train.model = \"fno\"");
+  }
   if (model == "pinn") return plan_train(settings, files);
   if (!HAILPINN_TORCH)
     settings.refuse("train.model", "needs LibTorch, and this hailpinn was built without it");
+  if (model == "fno") return plan_load_operator(settings, files);
   return plan_train(settings, files);
 }
 

@@ -50,5 +50,9 @@ Plan plan_design(const Settings& settings, InputFiles& files);
 Plan plan_assess(const Settings& settings, InputFiles& files);
 Plan plan_train(const Settings& settings, InputFiles& files);
 Plan plan_identify(const Settings& settings, InputFiles& files);
+Plan plan_load_operator(const Settings& settings, InputFiles& files);
+
+class LossHistory;
+void add_losses(Result& result, const LossHistory& history);
 
 }  // namespace hailpinn

@@ -90,14 +90,6 @@ void add_speedup(Result& result, const Model& model, double accuracy, double tra
   result.add("predict_seconds", costs.surrogate, "s");
 }
 
-void add_losses(Result& result, const LossHistory& history) {
-  std::vector<double> steps(history.losses().size());
-  for (long i = 0; i < std::ssize(steps); ++i)
-    steps[i] = static_cast<double>(1 + i * history.stride());
-  result.add_series("history/step", "entry", std::move(steps), "1");
-  result.add_series("history/loss", "entry", history.losses(), "1");
-}
-
 void run_training(TrainingJob job, const MeasuredLaw& law, const std::vector<double>& speeds,
                   int points, Result& result) {
   Examiner examiner(job, speeds);
@@ -161,6 +153,14 @@ void add_outcomes(const OutcomeReport& report, const MeasuredLaw& law, const Fam
 }
 
 }  // namespace
+
+void add_losses(Result& result, const LossHistory& history) {
+  std::vector<double> steps(history.losses().size());
+  for (long i = 0; i < std::ssize(steps); ++i)
+    steps[i] = static_cast<double>(1 + i * history.stride());
+  result.add_series("history/step", "entry", std::move(steps), "1");
+  result.add_series("history/loss", "entry", history.losses(), "1");
+}
 
 Plan plan_train(const Settings& settings, InputFiles& files) {
   TrainingJob job = read_training_job(settings, files);

@@ -9,6 +9,7 @@ hailpinn_layer(cli
     inspect_command.cpp
     merge_command.cpp
     predict_command.cpp
+    predict_loads.cpp
     report_command.cpp
     run_command.cpp
     table.cpp

@@ -1,9 +1,10 @@
-#include <charconv>
 #include <iostream>
 
 #include "base/error.hpp"
 #include "base/format.hpp"
 #include "cli/arguments.hpp"
+#include "cli/csv_writer.hpp"
+#include "cli/predict_loads.hpp"
 #include "forward/error_estimate.hpp"
 #include "forward/predictor.hpp"
 #include "io/model_arrays.hpp"
@@ -13,33 +14,6 @@ namespace hailpinn {
 namespace {
 
 constexpr int kMostPoints = 10'000'000;
-
-class CsvWriter {
- public:
-  explicit CsvWriter(std::string_view header) { std::cout << header << '\n'; }
-  ~CsvWriter() { flush(); }
-
-  void row(std::initializer_list<double> values) {
-    for (const double value : values) {
-      // Adding zero turns -0 into 0.
-      used_ =
-          std::to_chars(&buffer_[used_], &buffer_[used_ + kRoom], value + 0.0).ptr - buffer_.data();
-      buffer_[used_++] = ',';
-    }
-    buffer_[used_ - 1] = '\n';
-    if (used_ + 16 * kRoom > buffer_.size()) flush();
-  }
-
- private:
-  static constexpr size_t kRoom = 32;
-
-  void flush() {
-    std::cout.write(buffer_.data(), static_cast<std::streamsize>(std::exchange(used_, 0)));
-  }
-
-  std::array<char, 1 << 16> buffer_{};
-  size_t used_ = 0;
-};
 
 // Calls `use` on one batch of speeds after another.
 void for_speeds(const Arguments& arguments, const Family& family, const NumberSink& use) {
@@ -129,7 +103,9 @@ int predict_command(const Words& words) {
   add("summary", "print contact time, peaks and restitution in place of curves");
   add("tolerance", options::value<double>()->value_name("E"),
       "the largest estimated error to accept; by default the model's own");
+  add_load_options(arguments);
   if (!arguments.parse(words, 1)) return kAllOk;
+  if (asks_for_loads(arguments)) return predict_loads(arguments, read_grid(arguments, {}));
 
   const SavedModel saved = read_model(arguments.files()[0], arguments.find<int64_t>("run"));
   const Family& family = saved.model.family;

@@ -16,7 +16,7 @@ struct Headline {
   int digits;
 };
 
-constexpr std::array<Headline, 18> kHeadlines{{
+constexpr std::array<Headline, 22> kHeadlines{{
     {"simulate", "contact_time", 6},
     {"simulate", "peak_displacement", 6},
     {"simulate", "peak_deceleration", 6},
@@ -26,9 +26,13 @@ constexpr std::array<Headline, 18> kHeadlines{{
     {"train", "train_seconds", 2},
     {"train", "steps", 0},
     {"train", "error_estimate", 2},
+    {"train", "median_l2", 2},
     {"train", "relative_l2", 2},
     {"train", "extrapolation_l2", 2},
     {"train", "speedup", 3},
+    {"train", "double_rate_l2", 2},
+    {"train", "rmse", 3},
+    {"train", "equation_rmse", 3},
     {"identify", "adequate", 0},
     {"identify", "rmse", 3},
     {"identify", "network.units", 0},

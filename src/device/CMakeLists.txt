@@ -5,7 +5,8 @@ if(NOT HAILPINN_TORCH)
 endif()
 
 # Loading LibTorch takes longer than most commands, so the program opens this only when it must.
-add_library(hailpinn_torch SHARED soap.cpp torch_engine.cpp torch_learner.cpp torch_networks.cpp)
+add_library(hailpinn_torch SHARED soap.cpp torch_engine.cpp torch_fourier.cpp torch_learner.cpp
+                                  torch_networks.cpp)
 target_include_directories(hailpinn_torch PRIVATE ${PROJECT_BINARY_DIR}/include/device
                                                   ${PROJECT_BINARY_DIR}/include/kernels)
 target_link_libraries(hailpinn_torch PRIVATE torch Eigen3::Eigen)

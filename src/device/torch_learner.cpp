@@ -5,6 +5,7 @@
 #include <torch/csrc/autograd/autograd.h>
 
 #include "device/soap.hpp"
+#include "device/torch_fourier.hpp"
 
 namespace hailpinn {
 namespace {
@@ -81,6 +82,8 @@ class TorchLearner final : public Learner {
     switch (kind_) {
       case Blueprint::Kind::perceptron:
         return perceptron(weights_, inputs);
+      case Blueprint::Kind::fourier:
+        return fourier_network(weights_[0], constants_, inputs);
     }
     return {};
   }

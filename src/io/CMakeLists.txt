@@ -5,11 +5,13 @@ hailpinn_layer(io
     decision_keys.cpp
     envelope.cpp
     file.cpp
+    fourier_arrays.cpp
     identify_keys.cpp
     input_files.cpp
     journal.cpp
     keys.cpp
     law_arrays.cpp
+    load_operator_keys.cpp
     model_arrays.cpp
     network_arrays.cpp
     result.cpp

@@ -62,6 +62,7 @@ std::span<const Key> all_keys() {
     };
     add_system_keys(all);
     add_train_keys(all);
+    add_load_operator_keys(all);
     add_identify_keys(all);
     add_decision_keys(all);
     return all;

@@ -48,6 +48,7 @@ using Keys = std::vector<Key>;
 void add_system_keys(Keys& keys);
 void add_decision_keys(Keys& keys);
 void add_train_keys(Keys& keys);
+void add_load_operator_keys(Keys& keys);
 void add_identify_keys(Keys& keys);
 
 std::span<const Key> all_keys();

@@ -63,20 +63,21 @@ bool makes_sense(const Model& model) {
          frame.log_times.allFinite();
 }
 
-int64_t choose_run(const std::filesystem::path& file, std::optional<int64_t> run) {
-  const auto runs = runs_with(file, "models/u0");
-  if (runs.empty()) throw InputError(file.string() + ": it holds no trained model");
+}  // namespace
+
+int64_t choose_run(const std::filesystem::path& file, std::optional<int64_t> run,
+                   const std::string& array, std::string_view kind, std::string_view option) {
+  const auto runs = runs_with(file, array);
+  if (runs.empty()) throw InputError(formatted("{}: it holds no trained {}", file.string(), kind));
   if (run ? std::ranges::count(runs, *run) > 0 : runs.size() == 1) return run.value_or(runs[0]);
   std::string some;
   for (size_t i = 0; i < std::min<size_t>(runs.size(), 20); ++i)
     some += formatted("{}{}", i > 0 ? ", " : "", runs[i]);
-  throw InputError(
-      formatted("{}: {}; choose one with --run from {}{}", file.string(),
-                run ? formatted("run {} has no model", *run) : "it holds several models", some,
-                runs.size() > 20 ? ", ..." : ""));
+  throw InputError(formatted(
+      "{}: {}; choose one with {} from {}{}", file.string(),
+      run ? formatted("run {} has no {}", *run, kind) : formatted("it holds several {}s", kind),
+      option, some, runs.size() > 20 ? ", ..." : ""));
 }
-
-}  // namespace
 
 void add_model(Result& result, const SavedModel& saved) {
   const Model& model = saved.model;
@@ -109,7 +110,7 @@ void add_model(Result& result, const SavedModel& saved) {
 }
 
 SavedModel read_model(const std::filesystem::path& file, std::optional<int64_t> wanted) {
-  const int64_t run = choose_run(file, wanted);
+  const int64_t run = choose_run(file, wanted, "models/u0", "model");
   auto arrays = read_group(file, "models", run);
   SavedModel saved;
   Model& model = saved.model;

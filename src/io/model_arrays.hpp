@@ -16,6 +16,11 @@ struct SavedModel {
   MeasuredLaw law;  // that it was trained on
 };
 
+// The run asked for, or the only one, among those that have `array`. Throws InputError.
+int64_t choose_run(const std::filesystem::path& file, std::optional<int64_t> run,
+                   const std::string& array, std::string_view kind,
+                   std::string_view option = "--run");
+
 void add_model(Result& result, const SavedModel& saved);
 
 // `run` may be absent if the file has only one model. Throws InputError.

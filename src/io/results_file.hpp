@@ -57,6 +57,7 @@ std::vector<std::string> read_labels(const std::filesystem::path& path, const st
 // The values of a run's swept keys, where they are text.
 std::vector<std::string> read_swept_names(const std::filesystem::path& path, int64_t run);
 
-std::string describe_results(const std::filesystem::path& path);
+// `remarks` are lines that follow the count of runs.
+std::string describe_results(const std::filesystem::path& path, const std::string& remarks);
 
 }  // namespace hailpinn

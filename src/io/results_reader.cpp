@@ -102,7 +102,7 @@ std::vector<std::string> read_swept_names(const std::filesystem::path& path, int
   });
 }
 
-std::string describe_results(const std::filesystem::path& path) {
+std::string describe_results(const std::filesystem::path& path, const std::string& remarks) {
   return with_file(path, [&](const HighFive::File& file) {
     const auto statuses = read_column<std::string>(file, "runs/status");
     std::string text =
@@ -116,7 +116,7 @@ std::string describe_results(const std::filesystem::path& path) {
     const auto wanted =
         file.hasAttribute("study_runs") ? file.getAttribute("study_runs").read<size_t>() : 0;
     if (wanted > statuses.size()) text += formatted("; the whole study has {}", wanted);
-    text += "\n\n";
+    text += "\n" + remarks + "\n";
     for (const std::string& name : file.listObjectNames()) {
       text += formatted("/{}: {}\n", name, join(file.getGroup(name).listObjectNames()));
     }

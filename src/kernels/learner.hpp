@@ -15,7 +15,8 @@ using Matrices = std::vector<Eigen::MatrixXf>;
 struct Blueprint {
   // Perceptron: each matrix is a layer, outputs x (inputs + 1) with the biases last, and tanh
   // stands between them.
-  enum class Kind { perceptron };
+  // Fourier: one matrix, with a column for each layer (fourier_layout.hpp).
+  enum class Kind { perceptron, fourier };
 
   Kind kind = Kind::perceptron;
   Matrices weights;

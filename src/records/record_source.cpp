@@ -238,11 +238,12 @@ Record read_record(const Table& table, const RecordSource& source) {
 }
 
 Series read_series(const Table& table, const std::optional<std::string>& time,
-                   const std::optional<std::string>& column) {
-  Extractor extractor(table, std::nullopt);
+                   const std::optional<std::string>& column, std::optional<double> rate,
+                   const std::optional<std::array<size_t, 2>>& rows) {
+  Extractor extractor(table, rows);
   const bool bare_pair = table.columns.size() == 2 && table.columns[0].name == "1" &&
-                         !table.time_base && column.value_or("") != "1";
-  Series series{.time = extractor.time({time.value_or(bare_pair ? "1" : "")}, std::nullopt)};
+                         !table.time_base && !rate && column.value_or("") != "1";
+  Series series{.time = extractor.time({time.value_or(bare_pair ? "1" : "")}, rate)};
   std::vector<const Column*> others;
   for (const Column& other : table.columns) {
     if (extractor.is_used(&other) || evident_quantity(other) == Quantity::time) continue;

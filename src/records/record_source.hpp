@@ -40,7 +40,8 @@ struct Series {
 
 // A load table, in SI. With no names, it is the time column and the one other column.
 Series read_series(const Table& table, const std::optional<std::string>& time,
-                   const std::optional<std::string>& column);
+                   const std::optional<std::string>& column, std::optional<double> rate = {},
+                   const std::optional<std::array<size_t, 2>>& rows = {});
 
 // Matches without regard to case or unit, an exact match first; a number from 1 is a position.
 const Column& find_column(const Table& table, std::string_view name);

@@ -75,8 +75,13 @@ def test_a_study_as_people_type_it_reads_as_the_clean_one(hailpinn):
     assert first | {"seconds": 0} == second | {"seconds": 0}
 
 
-# Those of inputs/decide need the results of another, and have a test of their own.
-STUDIES = [path for path in (ROOT / "inputs").rglob("*.toml") if path.parent.name != "decide"]
+# Those of inputs/decide need the results of another, and have a test of their own. So has the one
+# that needs the Silverbox record.
+STUDIES = [
+    path
+    for path in (ROOT / "inputs").rglob("*.toml")
+    if path.parent.name != "decide" and path.stem != "silverbox"
+]
 
 
 @pytest.mark.parametrize("study", sorted(STUDIES), ids=lambda p: p.stem)

@@ -2,11 +2,12 @@
 
 from types import ModuleType
 
-from hailpinn.sections import assess, design, discover, identify, simulate, train
+from hailpinn.sections import assess, design, discover, fno, identify, simulate, train
 
 TASKS: dict[str, ModuleType] = {
     "simulate": simulate,
     "train": train,
+    "fno": fno,
     "identify": identify,
     "discover": discover,
     "design": design,

@@ -56,7 +56,7 @@ def section(runs: Runs) -> Section:
         )
     if histories := curves.read(runs, sample, "history", "loss"):
         caption = "When training marches through time, the loss starts afresh in each window."
-        blocks.append(Figure("train-history", "Training", caption, _paint_history, histories))
+        blocks.append(Figure("train-history", "Training", caption, paint_history, histories))
     blocks += [_errors(runs), _costs(runs)]
     made = Section("Surrogates", blocks, _answer(runs), _key_figures(runs), [], _problems(runs))
     return outcome.extend(made, runs)
@@ -164,7 +164,7 @@ def _paint_error_over_speed(canvas: Canvas, tests: curves.Panels) -> None:
     figures.legend(canvas)
 
 
-def _paint_history(canvas: Canvas, histories: curves.Panels) -> None:
+def paint_history(canvas: Canvas, histories: curves.Panels) -> None:
     checks = {"relative_l2": "error against the reference", "error_estimate": "estimated error"}
     for axes, history in zip(
         figures.panels(canvas, list(histories)), histories.values(), strict=True
