@@ -44,7 +44,7 @@ class Batch final : public Device {
   const Request& submit(const Request& request, const Sizes& sizes) {
     Slot& slot = slots_[Lockstep::self()] = {request, sizes};
     const Stopwatch watch;
-    Lockstep::wait();
+    while (!slot.served) Lockstep::wait();
     OwnTime::excuse(watch.seconds() - slot.seconds);
     if (slot.error) std::rethrow_exception(slot.error);
     return slot.request;
@@ -56,6 +56,10 @@ class Batch final : public Device {
       Slot& slot = slots_[member];
       groups[{slot.request.operation, slot.sizes}].push_back(&slot);
     }
+    // A refused step of Levenberg-Marquardt needs no new Jacobian. Those members wait here for the
+    // others, or the batch would fall apart into one group for each stage of a step.
+    const auto early = [](const auto& group) { return group.first.first == Operation::factorise; };
+    if (!std::ranges::all_of(groups, early)) std::erase_if(groups, early);
     for (auto& [key, group] : groups) {
       for (std::span<Slot*> rest = group; !rest.empty();) {
         const auto some = rest.first(std::min(most_, rest.size()));
@@ -70,6 +74,7 @@ class Batch final : public Device {
     Sizes sizes;
     double seconds = 0;  // its share of the engine's time
     std::exception_ptr error;
+    bool served = false;
   };
 
   // False if they are to be tried again, fewer at a time.
@@ -90,7 +95,7 @@ class Batch final : public Device {
       error = std::current_exception();
     }
     const double each = watch.seconds() / static_cast<double>(some.size());
-    for (Slot* slot : some) std::tie(slot->seconds, slot->error) = std::tie(each, error);
+    for (Slot* slot : some) *slot = {slot->request, slot->sizes, each, error, true};
     return true;
   }
 

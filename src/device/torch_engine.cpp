@@ -1,10 +1,13 @@
 #include <ATen/Parallel.h>
 #include <ATen/ops/linalg_cholesky_ex.h>
-#include <ATen/ops/stack.h>
+#include <ATen/ops/tensor.h>
 #include <c10/core/DeviceGuard.h>
 #include <c10/core/InferenceMode.h>
 #include <torch/cuda.h>
 
+#include <map>
+
+#include "device/torch_descent.hpp"
 #include "device/torch_learner.hpp"
 #include "device/torch_networks.hpp"
 
@@ -14,18 +17,47 @@ namespace {
 using Operation = Request::Operation;
 using Requests = std::span<Request* const>;
 
+// One scenario's matrix, among those that were worked out with it.
+struct Slice {
+  at::Tensor all;
+  int64_t index = 0;
+};
+
 // One scenario's normal equations. The matrix is J'J or, with fewer rows than unknowns, J J'.
 struct Normal {
-  at::Tensor jacobian, gram, factor;
+  Slice jacobian, gram, factor;
 };
 
 Normal& normal_of(const Request* request) { return *static_cast<Normal*>(request->kept->get()); }
 bool dual(const at::Tensor& jacobians) { return jacobians.size(1) < jacobians.size(2); }
 
-at::Tensor stacked(Requests requests, at::Tensor Normal::* part) {
-  std::vector<at::Tensor> parts;
-  for (const Request* request : requests) parts.push_back(normal_of(request).*part);
-  return at::stack(parts);
+void share(Requests requests, Slice Normal::* part, const at::Tensor& all) {
+  for (int64_t m = 0; m < std::ssize(requests); ++m) normal_of(requests[m]).*part = {all, m};
+}
+
+// They are copied only if the company has changed since the last time.
+at::Tensor stacked(Requests requests, Slice Normal::* part) {
+  struct Source {
+    at::Tensor all;
+    std::vector<int64_t> from, to;
+  };
+  std::map<const void*, Source> sources;
+  for (int64_t m = 0; m < std::ssize(requests); ++m) {
+    const Slice& slice = normal_of(requests[m]).*part;
+    Source& source = sources.try_emplace(slice.all.data_ptr(), slice.all).first->second;
+    source.from.push_back(slice.index);
+    source.to.push_back(m);
+  }
+  const Source& first = sources.begin()->second;
+  if (sources.size() == 1 && first.from == first.to)
+    return first.all.narrow(0, 0, std::ssize(requests));
+  at::Tensor all =
+      first.all.new_empty({std::ssize(requests), first.all.size(1), first.all.size(2)});
+  const auto placed = [&](const auto& indices) { return at::tensor(indices).to(all.device()); };
+  for (const auto& [address, source] : sources)
+    all.index_copy_(0, placed(source.to), source.all.index_select(0, placed(source.from)));
+  share(requests, part, all);
+  return all;
 }
 
 class TorchEngine final : public Engine {
@@ -42,7 +74,9 @@ class TorchEngine final : public Engine {
     const c10::DeviceGuard guard(device_);
     const Request& first = *requests[0];
     try {
-      if (!first.sweep) {
+      if (first.descent) {
+        torch_descend(requests, device_);
+      } else if (!first.sweep) {
         first.operation == Operation::factorise ? factorise(requests) : apply(requests);
       } else {
         first.sweep->precision == Precision::float32 ? pass<float>(requests)
@@ -71,21 +105,20 @@ class TorchEngine final : public Engine {
     const at::Tensor all = networks.jacobians();
     const at::Tensor grams = dual(all) ? all.bmm(all.mT()) : all.mT().bmm(all);
     for (int64_t m = 0; m < std::ssize(requests); ++m)
-      *requests[m]->kept = std::make_shared<Normal>(Normal{all[m], grams[m]});
+      *requests[m]->kept = std::make_shared<Normal>(Normal{{all, m}, {grams, m}});
   }
 
   void factorise(Requests requests) const {
     const at::Tensor dampings = staging({std::ssize(requests), 1}, doubles());
     std::ranges::transform(requests, dampings.data_ptr<double>(), &Request::damping);
-    for (const Request* request : requests) normal_of(request).factor.reset();
-    const at::Tensor matrices = stacked(requests, &Normal::gram);
+    for (const Request* request : requests) normal_of(request).factor = {};
+    const at::Tensor matrices = stacked(requests, &Normal::gram).clone();
     matrices.diagonal(0, 1, 2).add_(dampings.to(device_));
     const auto [factors, faults] = at::linalg_cholesky_ex(matrices);
     const at::Tensor failed = faults.cpu();
-    for (int64_t m = 0; m < std::ssize(requests); ++m) {
-      normal_of(requests[m]).factor = factors[m];
+    share(requests, &Normal::factor, factors);
+    for (int64_t m = 0; m < std::ssize(requests); ++m)
       requests[m]->factorised = failed.data_ptr<int>()[m] == 0;
-    }
   }
 
   void apply(Requests requests) const {

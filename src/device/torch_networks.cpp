@@ -1,6 +1,5 @@
 #include "device/torch_networks.hpp"
 
-#include <ATen/Parallel.h>
 #include <ATen/ops/cat.h>
 #include <ATen/ops/empty.h>
 #include <ATen/ops/empty_like.h>
@@ -9,13 +8,6 @@
 
 namespace hailpinn {
 namespace {
-
-template <class Work>
-void in_parallel(int64_t count, const Work& work) {
-  at::parallel_for(0, count, 1, [&](int64_t first, int64_t end) {
-    for (int64_t i = first; i < end; ++i) work(i);
-  });
-}
 
 template <class T>
 auto mapped(T* data, int64_t size) {

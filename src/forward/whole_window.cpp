@@ -14,7 +14,7 @@ namespace {
 using Eigen::VectorXd;
 constexpr double kInfinity = std::numeric_limits<double>::infinity();
 
-// In steps of each optimiser.
+// In steps of each optimiser. Each of Adam's is a multiple of the shorter ones.
 struct Schedule {
   int budget;  // when train.epochs is not given
   int check;
@@ -77,7 +77,10 @@ class Session {
       return keep_best(x, problem_.gradient(x, gradient));
     };
     if (recipe_.optimiser == Optimiser::adam) {
-      adam(objective, problem_.unknowns, budget_, recipe_.learning_rate, monitor, job_.checkpoint);
+      const int period =
+          recipe_.weighting == Weighting::balanced ? schedule_.balance : schedule_.check;
+      adam(objective, problem_.unknowns, budget_, recipe_.learning_rate, monitor, job_.checkpoint,
+           problem_.leaps(period, best_, best_cost_));
     } else if (recipe_.optimiser == Optimiser::lbfgs) {
       lbfgs(objective, problem_.unknowns, budget_, monitor, job_.checkpoint);
     } else {

@@ -2,6 +2,7 @@
 
 #include <numeric>
 
+#include "kernels/descent.hpp"
 #include "learn/trial.hpp"
 
 namespace hailpinn {
@@ -55,9 +56,11 @@ void WindowProblem::place(Kind kind, int count,
                           const std::function<void(const Strand&, int, Slot)>& fill) {
   const size_t first = patches_.size();
   const int total = count * static_cast<int>(strands_.size()) / heads_;
+  const Lanes zero = Lanes::Zero(), one = Lanes::Ones();
+  const HeadRows blank{zero, zero, zero, zero, one, one, zero, zero, zero};
   for (int done = 0; done < total; done += kPatchPoints) {
     const int row = patches_.empty() ? 0 : patches_.back().first_row + points_.back().count;
-    patches_.push_back({kind, row, std::vector<HeadRows>(heads_)});
+    patches_.push_back({kind, row, std::vector(heads_, blank)});
     points_.push_back({.count = std::min(kPatchPoints, total - done)});
   }
   for (int s = 0; s < std::ssize(strands_); ++s) {
@@ -140,13 +143,14 @@ Lanes WindowProblem::residual(int index, int head, const Jets* jets, Jets* seeds
   Lanes rows;
   Jets by_y, by_z;
   if (patch.kind == Kind::equation) {
-    const Lanes v = slope / in.span, scale = in.weight * in.span * in.span;
-    Lanes force, by_u, by_v, force_by_z;
-    system_.law.at(kPatchPoints, {u.data(), v.data(), z.data(), in.load.data()},
-                   {force.data(), by_u.data(), by_v.data(), force_by_z.data()});
-    rows = in.weight * y.second + scale * force / in.gain;
-    by_y = {scale * by_u, in.weight * in.span * by_v, in.weight};
-    by_z.value = scale * force_by_z;
+    const Lanes v = slope / in.span;
+    Jets force;
+    Lanes force_by_z;
+    system_.law.at(
+        kPatchPoints, {u.data(), v.data(), z.data(), in.load.data()},
+        {force.value.data(), force.first.data(), force.second.data(), force_by_z.data()});
+    rows = equation_row(in, y, force, by_y);
+    by_z.value = in.weight * in.span * in.span * force_by_z;
   } else if (patch.kind == Kind::hysteresis) {
     rows.setZero();
     for (int i = 0; i < points_[index].count; ++i) {
@@ -157,10 +161,7 @@ Lanes WindowProblem::residual(int index, int head, const Jets* jets, Jets* seeds
     }
     by_z.first = in.weight;
   } else {
-    const double root = patch.kind == Kind::data ? data_root_ : 1;
-    rows = root * (in.weight * u + in.slope_weight * slope - in.target);
-    by_y.value = root * in.weight * in.gain;
-    by_y.first = root * in.slope_weight * in.gain;
+    rows = misfit_row(in, patch.kind == Kind::data ? data_root_ : 1, u, slope, by_y);
   }
   seeds[0] = pull_back(patch.factor, by_y);
   if (outputs_ == 2) seeds[1] = pull_back(patch.z_factor, by_z);
@@ -190,6 +191,42 @@ void WindowProblem::evaluate(const Eigen::VectorXd& x, Eigen::VectorXd& rows,
 std::unique_ptr<NormalEquations> WindowProblem::normal_equations() {
   if (!device_) return nullptr;
   return device_->normal_equations(std::bind_front(&WindowProblem::row_sweep, this));
+}
+
+std::vector<PointRow> WindowProblem::point_rows() const {
+  std::vector<PointRow> all;
+  all.reserve(layout.rows());
+  for (const Points* points = points_.data();
+       const auto& [kind, row, heads, factor, z_factor] : patches_) {
+    const HeadRows& in = heads[0];
+    for (int i = 0; i < points->count; ++i) {
+      all.push_back({{in.u[i], in.slope[i], 0, in.load[i], in.gain[i], in.span[i], in.weight[i],
+                      in.slope_weight[i], in.target[i]},
+                     {factor.value[i], factor.first[i], factor.second[i]},
+                     kind == Kind::equation ? 0
+                     : kind == Kind::data   ? data_root_
+                                            : 1,
+                     static_cast<float>(points->tau[i]),
+                     static_cast<float>(points->other[i])});
+    }
+    ++points;
+  }
+  return all;
+}
+
+Leaps WindowProblem::leaps(int period, Eigen::VectorXd& best, double& best_cost) {
+  const Law& law = system_.law;
+  const bool simple = heads_ == 1 && outputs_ == 1 && !law.network;
+  if (!device_ || !simple || precision_ != Precision::float32 || shape_.width > Descent::kWidest)
+    return {};
+  // A request to stop waits for the leap, so that is kept to about 30 GFLOP.
+  const double most = 1.5e9 / layout.rows() / layout.unknowns();
+  int length = period;
+  while (length > 1 && (length > most || period % length != 0)) --length;
+  return {length, [&, this](const Leap& leap) {
+            device_->descend(sweep(unknowns, nullptr), {leap, best.data(), best_cost, point_rows(),
+                                                        law.coefficients, law.sign_width});
+          }};
 }
 
 double WindowProblem::gradient(const Eigen::VectorXd& x, Eigen::VectorXd& gradient, Part part) {

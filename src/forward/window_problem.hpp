@@ -3,8 +3,12 @@
 #include "forward/model.hpp"
 #include "forward/recipe.hpp"
 #include "kernels/fused_passes.hpp"
+#include "kernels/row_rules.hpp"
+#include "learn/first_order.hpp"
 
 namespace hailpinn {
+
+struct PointRow;
 
 struct Observation {
   double t, u;
@@ -43,6 +47,9 @@ class WindowProblem final : public LeastSquares {
   double gradient(const Eigen::VectorXd& x, Eigen::VectorXd& gradient, Part part = Part::all);
   // Those on the device, or none.
   std::unique_ptr<NormalEquations> normal_equations();
+  // Those that the device can take, if any. They end at each multiple of `period`, and keep `best`
+  // at the lowest cost.
+  Leaps leaps(int period, Eigen::VectorXd& best, double& best_cost);
 
   // At the present unknowns: the worst strand's root mean square, for a separable network.
   double worst_strand();
@@ -54,11 +61,7 @@ class WindowProblem final : public LeastSquares {
  private:
   enum class Kind { equation, hysteresis, start, data };
 
-  // One head's rows in a patch. Without the network, u is `u` and du/dtau is `slope`.
-  struct HeadRows {
-    Lanes u = Lanes::Zero(), slope = u, z = u, load = u, gain = Lanes::Ones(), span = gain;
-    Lanes weight = u, slope_weight = u, target = u;
-  };
+  using HeadRows = RowTerms<Lanes>;  // one head's rows in a patch
   struct Patch {
     Kind kind;
     int first_row;
@@ -76,6 +79,7 @@ class WindowProblem final : public LeastSquares {
   Lanes residual(int patch, int head, const Jets* jets, Jets* seeds) const;
   [[nodiscard]] Sweep sweep(const Eigen::VectorXd& x, Sweep::Rule rule) const;
   Sweep row_sweep(const Eigen::VectorXd& x, Eigen::VectorXd& rows) const;
+  [[nodiscard]] std::vector<PointRow> point_rows() const;
   Passes& passes() { return device_ ? static_cast<Passes&>(*device_) : fused_; }
 
   const System& system_;

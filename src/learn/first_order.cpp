@@ -4,6 +4,7 @@
 #include <limits>
 
 #include "base/checkpoint.hpp"
+#include "kernels/descent.hpp"
 
 namespace hailpinn {
 namespace {
@@ -82,33 +83,51 @@ bool line_search(const Objective& objective, const Point& from, const VectorXd& 
   return to.cost < from.cost;
 }
 
+void apply(AdamStep step, Eigen::Index size, const double* gradient, double* mean, double* square,
+           double* x) {
+#pragma omp simd
+  for (Eigen::Index i = 0; i < size; ++i) step.apply(gradient[i], mean[i], square[i], x[i]);
+}
+
 }  // namespace
 
 Outcome adam(const Objective& objective, VectorXd& x, int max_steps, Rate rate,
-             const Monitor& monitor, Checkpoint* checkpoint) {
-  constexpr double kMeanDecay = 0.9, kSquareDecay = 0.999, kFloor = 1e-8;
+             const Monitor& monitor, Checkpoint* checkpoint, Leaps leaps) {
   VectorXd gradient(x.size());
   Eigen::ArrayXd mean = Eigen::ArrayXd::Zero(x.size()), square = mean;
   Outcome outcome;
   int age = 1;
   const Tie tie(checkpoint, "adam", mean, square, outcome, age);
-  for (; outcome.steps < max_steps; ++age) {
+  const auto step_after = [&](int ahead) {
+    const double done = 1.0 * (outcome.steps + ahead) / max_steps;
+    return AdamStep::of(rate.first * std::pow(rate.last / rate.first, done), age + ahead);
+  };
+  std::vector<double> costs;
+  for (; outcome.steps < max_steps; costs.clear()) {
     Checkpoint::safe_point(checkpoint);
-    outcome.cost = objective(x, gradient);
-    if (!std::isfinite(outcome.cost)) return {Ending::stuck, outcome.steps, outcome.cost};
-    mean = kMeanDecay * mean + (1 - kMeanDecay) * gradient.array();
-    square = kSquareDecay * square + (1 - kSquareDecay) * gradient.array().square();
-    const double now =
-        rate.first * std::pow(rate.last / rate.first, 1.0 * outcome.steps / max_steps);
-    const double mean_gain = now / (1 - std::pow(kMeanDecay, age));
-    const double square_gain = 1 / (1 - std::pow(kSquareDecay, age));
-    x.array() -= mean_gain * mean / ((square_gain * square).sqrt() + kFloor);
-    const Verdict verdict = monitor({++outcome.steps, outcome.cost});
-    if (verdict == Verdict::stop) return {Ending::told, outcome.steps, outcome.cost};
-    if (verdict == Verdict::restarted) {
-      mean.setZero();
-      square.setZero();
-      age = 0;
+    if (leaps.take) {
+      std::vector<AdamStep> steps(
+          std::min(leaps.length - outcome.steps % leaps.length, max_steps - outcome.steps));
+      for (int i = 0; i < std::ssize(steps); ++i) steps[i] = step_after(i);
+      leaps.take({x.data(), mean.data(), square.data(), steps, costs});
+    }
+    if (costs.empty()) {
+      leaps.take = nullptr;
+      if (std::isfinite(costs.emplace_back(objective(x, gradient)))) {
+        apply(step_after(0), x.size(), gradient.data(), mean.data(), square.data(), x.data());
+      }
+    }
+    for (const double cost : costs) {
+      outcome.cost = cost;
+      if (!std::isfinite(cost)) return {Ending::stuck, outcome.steps, cost};
+      ++age;
+      const Verdict verdict = monitor({++outcome.steps, cost});
+      if (verdict == Verdict::stop) return {Ending::told, outcome.steps, cost};
+      if (verdict == Verdict::restarted) {
+        mean.setZero();
+        square.setZero();
+        age = 1;
+      }
     }
   }
   return outcome;

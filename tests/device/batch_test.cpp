@@ -27,7 +27,7 @@ struct Echo final : Engine {
   bool serve(std::span<Request* const> requests) override {
     if (!has_room(requests.size())) return false;
     served.push_back(requests.size());
-    for (Request* request : requests) request->loss = *request->sweep->hidden;
+    for (Request* request : requests) request->loss = request->sweep ? *request->sweep->hidden : 0;
     return true;
   }
 };
@@ -44,6 +44,15 @@ TEST(Batch, MembersStopForThemselvesAndEqualSizesGoTogether) {
   });
   EXPECT_THAT(sums, ElementsAre(0, 1, 4, 9, 16));
   EXPECT_THAT(engine.served, ElementsAre(3, 1, 3, 2, 1));
+}
+
+TEST(Batch, AFactorisationWaitsForThoseThatAreStillOnTheirWay) {
+  Echo engine;
+  run_batch(engine, 3, [&](int i, Device& device) {
+    for (int step = 0; step < i; ++step) echo(device, 1);
+    device.normal_equations({})->factorise(1);
+  });
+  EXPECT_THAT(engine.served, ElementsAre(2, 1, 3));
 }
 
 TEST(Batch, UsesNoMoreCoresThanItHas) {

@@ -50,6 +50,34 @@ TEST_P(Torch, FollowsThePublishedRecipeOverSeedsAndSubstrates) {
       {impact("soft", recipe, 1), impact("soft", recipe, 2), impact("hard", recipe, 1)}, 1e-3);
 }
 
+TEST_P(Torch, TakesAdamsStepsAloneAtAnySizeAndForEveryTerm) {
+  std::vector<TrainingJob> jobs;
+  Recipe recipe = published_recipe();
+  recipe.speeds = 3;
+  recipe.times = 15;
+  for (const auto [width, depth] : {std::pair{5, 1}, {32, 2}, {33, 4}, {100, 2}}) {
+    std::tie(recipe.width, recipe.depth) = std::tie(width, depth);
+    recipe.activation = depth == 2 ? Activation::swish : Activation::tanh;
+    recipe.built_in_start = width % 2 == 0;
+    for (const int epochs : {5, 8}) {
+      recipe.epochs = epochs;
+      jobs.push_back(impact("soft", recipe, epochs));
+    }
+  }
+  // Past a change of the data's weight and a check, and so over three leaps.
+  recipe = {Architecture::separable, Optimiser::adam, 8, 2, Activation::tanh, Precision::float32};
+  recipe.epochs = 220;
+  recipe.weighting = Weighting::balanced;
+  System system{.load = {.shape = Load::Shape::harmonic, .frequency = 1}};
+  system.law.coefficients.fill(0.5);
+  for (const Term term : {kHysteresisTerm, kPotentialTerm, kDissipationTerm})
+    system.law.forget(term);
+  jobs.push_back({system, {0.5, 1, 1, 1}, recipe, 1, [](double, double) {
+                    return std::vector<Observation>{{0.2, 0.6}, {0.5, 0.7}};
+                  }});
+  expect_same_training(jobs, 1e-3);
+}
+
 TEST_P(Torch, FollowsEveryOptimiserAndOption) {
   std::vector<TrainingJob> jobs;
   for (const auto optimiser : {Optimiser::adam, Optimiser::lbfgs, Optimiser::levenberg_marquardt}) {
