@@ -8,7 +8,7 @@ from pathlib import Path
 
 import h5py
 import numpy as np
-from laws import Law, draw
+from outside_laws import Law, draw
 
 FAMILIES = (
     "foam",

@@ -5,6 +5,7 @@ hailpinn_layer(campaign
     assess_task.cpp
     batching.cpp
     campaign.cpp
+    deeponet_task.cpp
     design_task.cpp
     discover_results.cpp
     dispatcher.cpp

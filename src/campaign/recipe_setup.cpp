@@ -4,6 +4,7 @@
 
 #include "base/format.hpp"
 #include "campaign/system_setup.hpp"
+#include "operators/deeponet.hpp"
 #include "physics/adaptive.hpp"
 
 namespace hailpinn {
@@ -77,6 +78,17 @@ TrainingJob read_training_job(const Settings& settings, InputFiles& files) {
   }
   if (job.recipe.discrete_speeds && family.listed.size() > 256) {
     settings.refuse("conditions.v0", "may list at most 256 speeds to train on");
+  }
+  if (settings.has("test.laws")) settings.refuse("test.laws", "needs train.model = \"deeponet\"");
+  if (settings.has("train.start")) {
+    if (!marches(job)) {
+      settings.refuse(
+          "train.start",
+          "needs marching: a separable network, lm, a tolerance, no epochs and no data");
+    }
+    job.guide = guide_of(files.start(settings).predictor, job.system.law);
+  } else if (settings.has("train.start_run")) {
+    settings.refuse("train.start_run", "needs train.start, the results file");
   }
   if (const double bytes = memory_needed(job, samples); bytes > kMostBytes) {
     settings.refuse("train.width",

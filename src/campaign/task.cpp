@@ -16,8 +16,8 @@ Plan plan_task(const Settings& settings, InputFiles& files) {
   if (model == "pinn") return plan_train(settings, files);
   if (!HAILPINN_TORCH)
     settings.refuse("train.model", "needs LibTorch, and this hailpinn was built without it");
-  if (model == "fno") return plan_load_operator(settings, files);
-  return plan_train(settings, files);
+  if (model == "deeponet") return plan_deeponet(settings);
+  return plan_load_operator(settings, files);
 }
 
 }  // namespace hailpinn

@@ -49,6 +49,7 @@ Plan plan_simulate(const Settings& settings, InputFiles& files);
 Plan plan_design(const Settings& settings, InputFiles& files);
 Plan plan_assess(const Settings& settings, InputFiles& files);
 Plan plan_train(const Settings& settings, InputFiles& files);
+Plan plan_deeponet(const Settings& settings);
 Plan plan_identify(const Settings& settings, InputFiles& files);
 Plan plan_load_operator(const Settings& settings, InputFiles& files);
 

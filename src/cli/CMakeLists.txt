@@ -7,8 +7,10 @@ hailpinn_layer(cli
     decision_lines.cpp
     identify_command.cpp
     inspect_command.cpp
+    law_cases.cpp
     merge_command.cpp
     predict_command.cpp
+    predict_laws.cpp
     predict_loads.cpp
     report_command.cpp
     run_command.cpp

@@ -1,6 +1,7 @@
 #include <iostream>
 
 #include "cli/arguments.hpp"
+#include "io/deeponet_arrays.hpp"
 #include "io/fourier_arrays.hpp"
 #include "io/results_file.hpp"
 #include "records/table.hpp"
@@ -12,7 +13,8 @@ int inspect_command(const Words& words) {
   if (!arguments.parse(words, 10'000)) return kAllOk;
   for (const std::string& file : arguments.files()) {
     std::cout << (&file == arguments.files().data() ? "" : "\n")
-              << (read_identity(file) ? describe_results(file, describe_load_models(file))
+              << (read_identity(file) ? describe_results(file, describe_deeponets(file) +
+                                                                   describe_load_models(file))
                                       : describe(read_table(file)));
   }
   return kAllOk;

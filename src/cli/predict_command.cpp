@@ -4,9 +4,11 @@
 #include "base/format.hpp"
 #include "cli/arguments.hpp"
 #include "cli/csv_writer.hpp"
+#include "cli/predict_laws.hpp"
 #include "cli/predict_loads.hpp"
 #include "forward/error_estimate.hpp"
 #include "forward/predictor.hpp"
+#include "io/deeponet_arrays.hpp"
 #include "io/model_arrays.hpp"
 #include "records/number_list.hpp"
 
@@ -103,9 +105,13 @@ int predict_command(const Words& words) {
   add("summary", "print contact time, peaks and restitution in place of curves");
   add("tolerance", options::value<double>()->value_name("E"),
       "the largest estimated error to accept; by default the model's own");
+  add_law_options(arguments);
   add_load_options(arguments);
   if (!arguments.parse(words, 1)) return kAllOk;
+  if (has_law_option(arguments)) return predict_laws(arguments, read_grid(arguments, {}));
   if (asks_for_loads(arguments)) return predict_loads(arguments, read_grid(arguments, {}));
+  if (holds_deeponet(arguments.files()[0], arguments.find<int64_t>("run")))
+    return predict_laws(arguments, read_grid(arguments, {}));
 
   const SavedModel saved = read_model(arguments.files()[0], arguments.find<int64_t>("run"));
   const Family& family = saved.model.family;

@@ -4,24 +4,16 @@
 #include <limits>
 
 #include "base/error.hpp"
+#include "learn/gauss_panel.hpp"
 
 namespace hailpinn {
 namespace {
 
 using Eigen::Matrix3d;
 using Eigen::Vector3d;
+using namespace gauss;
 
 constexpr double kInfinity = std::numeric_limits<double>::infinity();
-
-// Three-stage Gauss collocation. Its high order matters twice: the residual oscillates and mostly
-// cancels, and a small phase error would make the error of a long oscillation grow falsely.
-const double kRoot = std::sqrt(15.0);
-const Vector3d kStages{0.5 - kRoot / 10, 0.5, 0.5 + kRoot / 10};
-const Vector3d kWeights{5.0 / 18, 4.0 / 9, 5.0 / 18};
-const Matrix3d kTableau{{5.0 / 36, 2.0 / 9 - kRoot / 15, 5.0 / 36 - kRoot / 30},
-                        {5.0 / 36 + kRoot / 24, 2.0 / 9, 5.0 / 36 - kRoot / 24},
-                        {5.0 / 36 + kRoot / 30, 2.0 / 9 + kRoot / 15, 5.0 / 36}};
-const Matrix3d kTwice = kTableau * kTableau;
 
 constexpr int kPatchPanels = kPatchPoints / 3, kPanels = 2 * kPatchPanels;
 

@@ -30,6 +30,12 @@ struct Attempt {
   double shortfall = 0;  // the residual left over the one wanted
 };
 
+// A window at times that are not trained on. It is set up only if a fit gets that far.
+struct Check {
+  const std::vector<Strand>& strands;
+  std::optional<WindowProblem> problem;
+};
+
 class March {
  public:
   March(Model& model, const Recipe& recipe, const MarchGoal& goal, Random& random,
@@ -109,16 +115,20 @@ class March {
   Attempt fit(double begin, double end) {
     const std::vector<Strand> all = strands(begin, end);
     WindowProblem problem(model_.system, recipe_, all, times_);
-    WindowProblem check(model_.system, recipe_, all, unseen_);
+    Check check{all};
     const Eigen::VectorXd hidden = spread_hidden(model_.shape, random_);
     // Just above the rounding error of the Gram matrix.
     const double damping =
         (recipe_.precision == Precision::float32 ? 1e-9 : 1e-12) / static_cast<double>(all.size());
     Attempt attempt;
     problem.set_hidden(hidden, true);
-    descend(problem, check, {.max_steps = 10, .damping = damping, .relief = 2, .geodesic = false},
-            2, attempt);
-    const bool near = attempt.shortfall < (recipe_.width < 16 ? 100 : 3);
+    const MarquardtOptions heads{
+        .max_steps = 10, .damping = damping, .relief = 2, .geodesic = false};
+    const bool guided = !goal_.guides.empty();
+    if (!guided || !follow_guides(problem, check, heads, attempt))
+      descend(problem, check, heads, 2, attempt);
+    // With guides, a shorter window is always the cheaper.
+    const bool near = !guided && attempt.shortfall < (recipe_.width < 16 ? 100 : 3);
     if (!attempt.good && near && hidden.size() <= kMostSharedWeights) {
       if (recipe_.collocation == Collocation::adaptive) {
         const int count = static_cast<int>(times_.points.size());
@@ -133,10 +143,33 @@ class March {
     return attempt;
   }
 
+  // Linearised about curves that are nearly right, the read-outs take one step. False if further
+  // steps would help, as when it is the guides that fall short and not the network.
+  bool follow_guides(WindowProblem& problem, Check& check, MarquardtOptions options,
+                     Attempt& attempt) {
+    options.max_steps = 1;
+    problem.linearise_about(goal_.guides);
+    const double cost = levenberg_marquardt(problem, options, {}).cost;
+    problem.linearise_about({});
+    history_.add(cost);
+    attempt.shortfall = std::sqrt(cost) / goal_.residual;
+    // The damping of one step leaves up to about 1e-6, which more would remove.
+    if (attempt.shortfall > 1) return attempt.shortfall > 2.5 && cost > 1e-12;
+    accept(problem, check, attempt);
+    return attempt.good;
+  }
+
+  void accept(const WindowProblem& problem, Check& check, Attempt& attempt) const {
+    if (!check.problem) check.problem.emplace(model_.system, recipe_, check.strands, unseen_);
+    check.problem->copy_weights(problem);
+    attempt.shortfall = check.problem->worst_strand() / (2 * goal_.residual);
+    attempt.good = attempt.shortfall <= 1;
+  }
+
   // Steps until the residual is small at points not trained on, or until the rate over the last
   // `patience` steps shows that it will not be in time.
-  void descend(WindowProblem& problem, WindowProblem& check, const MarquardtOptions& options,
-               int patience, Attempt& attempt) {
+  void descend(WindowProblem& problem, Check& check, const MarquardtOptions& options, int patience,
+               Attempt& attempt) {
     std::vector<double> residuals;
     const auto monitor = [&](const Progress& progress) {
       history_.add(progress.cost);
@@ -147,11 +180,7 @@ class March {
           attempt.shortfall < 1e-3 || (progress.steps > 1 && residuals.end()[-2] < 300 * residual);
       if (attempt.shortfall <= 1 && !settled && progress.steps < options.max_steps)
         return Verdict::go_on;
-      if (attempt.shortfall <= 1) {
-        check.copy_weights(problem);
-        attempt.shortfall = check.worst_strand() / (2 * goal_.residual);
-        attempt.good = attempt.shortfall <= 1;
-      }
+      if (attempt.shortfall <= 1) accept(problem, check, attempt);
       if (attempt.good) return Verdict::stop;
       if (progress.steps <= patience) return Verdict::go_on;
       const double rate = std::log(residuals.end()[-1 - patience] / residual) / patience;
@@ -186,7 +215,7 @@ class March {
 
   Model& model_;
   const Recipe& recipe_;
-  MarchGoal goal_;
+  const MarchGoal& goal_;
   Random& random_;
   LossHistory& history_;
   Nodes times_, unseen_;

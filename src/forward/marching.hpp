@@ -1,6 +1,7 @@
 #pragma once
 
 #include "forward/training.hpp"
+#include "physics/response.hpp"
 
 namespace hailpinn {
 
@@ -10,6 +11,7 @@ struct MarchGoal {
   // Go on past `end`, but no further than `limit`, until every strand has separated.
   bool until_separation = false;
   double limit = 0;
+  std::span<const Path> guides;  // rough solutions to start from: none, or one for each speed
 };
 
 // Fills the model's windows with small separable networks, each started from the end of the last.

@@ -35,13 +35,19 @@ double scout(const TrainingJob& job, double v0, Random& random, LossHistory& his
   return Surrogate(model).respond(v0, std::nullopt).end();
 }
 
-// Time scaled by the contact time, or nothing if it is better scaled by the duration.
-std::optional<Frame> contact_frame(const TrainingJob& job, Random& random, LossHistory& history) {
-  if (!job.system.unilateral()) return std::nullopt;
+// With the coordinates at which it needs the contact time in place of their logarithms.
+Frame unscouted_frame(const TrainingJob& job) {
   Frame frame = Frame::of(job.system, job.family, 1);
   const double width = frame.logarithmic ? std::log(frame.high / frame.low) : 3;
   frame.time_nodes = Lagrange(spread(frame, std::min(12, 4 + static_cast<int>(width))));
   frame.log_times = frame.time_nodes.points();
+  return frame;
+}
+
+// Time scaled by the contact time, or nothing if it is better scaled by the duration.
+std::optional<Frame> contact_frame(const TrainingJob& job, Random& random, LossHistory& history) {
+  if (!job.system.unilateral()) return std::nullopt;
+  Frame frame = unscouted_frame(job);
   try {
     for (double& x : frame.log_times) x = std::log(scout(job, frame.speed(x), random, history));
   } catch (const Failure&) {
@@ -71,13 +77,6 @@ VectorXd training_speeds(const TrainingJob& job, const Frame& frame) {
   return Eigen::Map<VectorXd>(speeds.data(), std::ssize(speeds));
 }
 
-bool marches(const TrainingJob& job) {
-  const Recipe& recipe = job.recipe;
-  return recipe.architecture == Architecture::separable &&
-         recipe.optimiser == Optimiser::levenberg_marquardt && recipe.tolerance && !recipe.epochs &&
-         !job.data;
-}
-
 int speed_count(const TrainingJob& job) {
   return static_cast<int>(training_speeds(job, Frame::of(job.system, job.family, 1)).size());
 }
@@ -88,12 +87,14 @@ class Trainer {
 
   Trained run() && {
     const Recipe& recipe = job_.recipe;
-    const auto by_contact = contact_frame(job_, random_, best_.history);
+    auto by_contact = guided_frame();
+    if (!by_contact) by_contact = contact_frame(job_, random_, best_.history);
     Model model{job_.system, job_.family,
                 by_contact ? *by_contact
                            : Frame::of(job_.system, job_.family, job_.family.duration.value()),
                 recipe.shape(), recipe.built_in_start};
-    const VectorXd speeds = training_speeds(job_, model.frame);
+    VectorXd speeds = training_speeds(job_, model.frame);
+    if (enough_speeds_ < speeds.size()) speeds = spread(model.frame, enough_speeds_);
     const bool separable = recipe.architecture == Architecture::separable;
     model.speed_nodes = Lagrange(separable ? speeds : VectorXd::Zero(1));
     const double end = by_contact ? kPastSeparation : 1;
@@ -106,6 +107,35 @@ class Trainer {
   }
 
  private:
+  // The guide's curves at these coordinates, or none from the first time that it has none.
+  std::vector<Path> ask_guide(const Frame& frame, const VectorXd& coordinates) {
+    if (!job_.guide || !best_.unguided.empty()) return {};
+    try {
+      if (job_.system.unilateral() && job_.family.u0 == 0)
+        return job_.guide(coordinates.unaryExpr([&](double x) { return frame.speed(x); }));
+      best_.unguided = "the motion is not an impact with unilateral contact from u0 = 0";
+    } catch (const Failure& failure) {
+      best_.unguided = failure.what();
+    }
+    return {};
+  }
+
+  std::optional<Frame> guided_frame() {
+    if (!job_.guide) return std::nullopt;
+    Frame frame = unscouted_frame(job_);
+    guides_ = ask_guide(frame, frame.log_times);
+    if (guides_.empty()) return std::nullopt;
+    for (int i = 0; const Path& path : guides_) {
+      const double reach = path.knots.back();
+      frame.log_times[i++] =
+          std::log(Response(job_.system, path, reach).contact_time().value_or(reach));
+    }
+    const Recipe& recipe = job_.recipe;
+    if (!frame.single() && !recipe.speeds && !recipe.discrete_speeds)
+      enough_speeds_ = speeds_to_join(frame, guides_, kMargin * recipe.tolerance.value_or(0));
+    return frame;
+  }
+
   ErrorEstimate assess(const Model& model) {
     const ErrorEstimate estimate = estimate_error(model);
     if (job_.observer) job_.observer(model, best_.history.steps(), estimate.displacement);
@@ -144,6 +174,8 @@ class Trainer {
     goal.residual = std::clamp(5 * share * *recipe.tolerance, floor, 1e-3);
     best_.error_estimate = std::numeric_limits<double>::infinity();
     while (true) {
+      if (!model.frame.single()) guides_ = ask_guide(model.frame, model.speed_nodes.points());
+      goal.guides = guides_;
       march(model, recipe, goal, random_, best_.history);
       const ErrorEstimate overall = assess(model);
       if (!(overall.displacement > best_.error_estimate) || overall.worst() <= wanted) {
@@ -180,9 +212,18 @@ class Trainer {
   const TrainingJob& job_;
   Random random_;
   Trained best_;
+  std::vector<Path> guides_;
+  int enough_speeds_ = kMostSpeeds;  // by the guide
 };
 
 }  // namespace
+
+bool marches(const TrainingJob& job) {
+  const Recipe& recipe = job.recipe;
+  return recipe.architecture == Architecture::separable &&
+         recipe.optimiser == Optimiser::levenberg_marquardt && recipe.tolerance && !recipe.epochs &&
+         !job.data;
+}
 
 Trained train(const TrainingJob& job) { return Trainer(job).run(); }
 

@@ -2,6 +2,7 @@
 
 #include <string>
 
+#include "forward/guide.hpp"
 #include "forward/whole_window.hpp"
 
 namespace hailpinn {
@@ -17,6 +18,7 @@ struct TrainingJob {
   // For training over the whole duration. Marching takes milliseconds, and uses neither.
   Checkpoint* checkpoint = nullptr;
   Device* device = nullptr;
+  Guide guide;  // for marching through an impact from first contact
 };
 
 struct Trained {
@@ -25,10 +27,14 @@ struct Trained {
   std::string shortfall;      // why the tolerance was missed, or empty
   LossHistory history;
   double data_weight = 0;
+  std::string unguided;  // why the job's guide was of no use, or empty
 };
 
 // Throws Failure if the equation has no bounded solution over the family.
 Trained train(const TrainingJob& job);
+
+// Whether it goes window by window, and not over the whole duration at once.
+bool marches(const TrainingJob& job);
 
 // Roughly, in bytes, with `samples` of data per speed.
 double memory_needed(const TrainingJob& job, int samples);

@@ -128,6 +128,26 @@ void WindowProblem::collocate(const Nodes& times) {
       });
 }
 
+void WindowProblem::linearise_about(std::span<const Path> guides) {
+  tangents_.clear();
+  const Lanes none = Lanes::Zero();
+  Lanes u = none, v = none, by_z;
+  for (size_t patch = 0; patch < patches_.size() && patches_[patch].kind == Kind::equation;
+       ++patch) {
+    for (size_t head = 0; head < guides.size(); ++head) {
+      const Strand& strand = strands_[head];
+      for (int i = 0; i < points_[patch].count; ++i) {
+        const State state = guides[head].at(strand.begin + strand.span * points_[patch].tau[i]);
+        std::tie(u[i], v[i]) = std::tie(state.u, state.v);
+      }
+      auto& [force, by_u, by_v] = tangents_.emplace_back();
+      system_.law.at(kPatchPoints, {u.data(), v.data(), none.data(), none.data()},
+                     {force.data(), by_u.data(), by_v.data(), by_z.data()});
+      force -= by_u * u + by_v * v;
+    }
+  }
+}
+
 // The rows, and in `seeds` their derivatives by the jets of each of the head's read-outs.
 Lanes WindowProblem::residual(int index, int head, const Jets* jets, Jets* seeds) const {
   const Patch& patch = patches_[index];
@@ -145,10 +165,15 @@ Lanes WindowProblem::residual(int index, int head, const Jets* jets, Jets* seeds
   if (patch.kind == Kind::equation) {
     const Lanes v = slope / in.span;
     Jets force;
-    Lanes force_by_z;
-    system_.law.at(
-        kPatchPoints, {u.data(), v.data(), z.data(), in.load.data()},
-        {force.value.data(), force.first.data(), force.second.data(), force_by_z.data()});
+    Lanes force_by_z = Lanes::Zero();
+    if (tangents_.empty()) {
+      system_.law.at(
+          kPatchPoints, {u.data(), v.data(), z.data(), in.load.data()},
+          {force.value.data(), force.first.data(), force.second.data(), force_by_z.data()});
+    } else {
+      const auto& line = tangents_[index * heads_ + head];
+      force = {line.force + line.by_u * u + line.by_v * v, line.by_u, line.by_v};
+    }
     rows = equation_row(in, y, force, by_y);
     by_z.value = in.weight * in.span * in.span * force_by_z;
   } else if (patch.kind == Kind::hysteresis) {

@@ -5,6 +5,7 @@
 #include "kernels/fused_passes.hpp"
 #include "kernels/row_rules.hpp"
 #include "learn/first_order.hpp"
+#include "physics/response.hpp"
 
 namespace hailpinn {
 
@@ -40,6 +41,8 @@ class WindowProblem final : public LeastSquares {
   void copy_weights(const WindowProblem& other);
 
   void collocate(const Nodes& times);  // as many as before
+  // The law is then its tangent at these curves, one for each head. None makes it whole again.
+  void linearise_about(std::span<const Path> guides);
   void set_data_weight(double weight) { data_root_ = std::sqrt(weight); }
 
   void evaluate(const Eigen::VectorXd& x, Eigen::VectorXd& rows,
@@ -68,6 +71,10 @@ class WindowProblem final : public LeastSquares {
     std::vector<HeadRows> heads;
     Jets factor, z_factor;
   };
+  // The law is force + by_u u + by_v v.
+  struct LawTangent {
+    Lanes force, by_u, by_v;
+  };
   struct Slot {
     HeadRows& rows;
     int lane;
@@ -92,7 +99,8 @@ class WindowProblem final : public LeastSquares {
   FusedPasses fused_;
   Device* device_;
   std::vector<Points> points_;
-  std::vector<Patch> patches_;  // those of the data come last
+  std::vector<Patch> patches_;        // those of the data come last
+  std::vector<LawTangent> tangents_;  // by patch of the equation, and head
   Eigen::VectorXd scratch_, held_;
 };
 

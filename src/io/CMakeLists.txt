@@ -3,6 +3,7 @@ hailpinn_layer(io
     array_store.cpp
     checkpoint_folder.cpp
     decision_keys.cpp
+    deeponet_arrays.cpp
     envelope.cpp
     file.cpp
     fourier_arrays.cpp

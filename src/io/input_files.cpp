@@ -7,6 +7,7 @@
 
 #include "base/format.hpp"
 #include "base/text.hpp"
+#include "io/deeponet_arrays.hpp"
 #include "io/law_arrays.hpp"
 #include "io/results_file.hpp"
 
@@ -109,11 +110,27 @@ std::string InputFiles::law_fingerprint(const std::string& path, std::optional<i
   return std::to_string(checksum(parts));
 }
 
+const InputFiles::Start& InputFiles::start(const Settings& settings) {
+  const std::pair source{settings.get<std::string>("train.start"),
+                         settings.find<int64_t>("train.start_run")};
+  if (const auto known = starts_.find(source); known != starts_.end()) return known->second;
+  DeepOnet model = at_key(settings, "train.start", [&] {
+    return read_deeponet(std::filesystem::proximate(source.first), source.second,
+                         "train.start_run");
+  });
+  Result saved;
+  add_deeponet(saved, model);
+  std::string parts;
+  for (const Array& array : saved.arrays) parts += std::to_string(checksum_of(array.values));
+  return starts_[source] = {std::make_shared<LawPredictor>(std::move(model)), parts};
+}
+
 std::vector<std::filesystem::path> InputFiles::paths() const {
   std::vector<std::filesystem::path> all;
   all.reserve(tables_.size());
   for (const auto& [path, table] : tables_) all.emplace_back(path);
   for (const auto& [source, laws] : laws_) all.emplace_back(source.first);
+  for (const auto& [source, start] : starts_) all.emplace_back(source.first);
   return all;
 }
 

@@ -15,6 +15,8 @@ std::string read_file(const std::filesystem::path& file, size_t most_bytes);
 // A 64-bit checksum. It guards against accidents, not against forgery.
 uint64_t checksum(std::string_view bytes);
 
+class LawPredictor;
+
 struct SavedLaw {
   std::string name;  // from the run's swept keys, or else the file's
   MeasuredLaw law;
@@ -32,6 +34,12 @@ class InputFiles {
   const std::vector<std::string>& matches(const std::string& pattern);
   // The law of that run of a results file; without a run, all its identified laws.
   const std::vector<SavedLaw>& laws(const std::string& path, std::optional<int64_t> run);
+  // The DeepONet that train.start names, with a checksum of its weights.
+  struct Start {
+    std::shared_ptr<LawPredictor> predictor;
+    std::string fingerprint;
+  };
+  const Start& start(const Settings& settings);
 
   [[nodiscard]] std::vector<std::filesystem::path> paths() const;
   // Changes if the file's name, columns or numbers do, but not if it moves to another folder.
@@ -40,6 +48,7 @@ class InputFiles {
   std::string law_fingerprint(const std::string& path, std::optional<int64_t> run);
 
  private:
+  std::map<std::pair<std::string, std::optional<int64_t>>, Start> starts_;
   std::map<std::string, Table> tables_;
   std::map<std::pair<std::string, std::optional<int64_t>>, std::vector<SavedLaw>> laws_;
   std::map<std::string, std::vector<std::string>> matches_;

@@ -10,6 +10,7 @@ std::string content(const Settings& settings, const Key& key, const Value& value
   if (key.name == "system.from")
     return files.law_fingerprint(std::get<std::string>(value),
                                  settings.find<int64_t>("system.run"));
+  if (key.name == "train.start") return files.start(settings).fingerprint;
   std::string text;
   if (key.name == "assess.baselines") {
     for (const std::string& path : std::get<std::vector<std::string>>(value))

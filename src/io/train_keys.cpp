@@ -34,6 +34,8 @@ void add_train_keys(Keys& keys) {
      {"continuous", "discrete"}},
     {"train.speed_count", integer, "How many speeds to take from a range.", {}, {2, 256}},
     {"train.physics", flag, "False trains on the data alone.", true},
+    {"train.start", path, "A results file with a DeepONet, from whose curves marching starts."},
+    {"train.start_run", integer, "Its run, if it holds several.", {}, kNotNegative},
     {"data.samples", integer, "Synthetic samples of u per training speed, from the reference "
      "solver.", int64_t{0}, {0, 20'000}},
     {"data.share", number, "The first part of the motion, which they cover evenly.", 1.0,
@@ -45,6 +47,8 @@ void add_train_keys(Keys& keys) {
      "cross-validate.", "fixed", {}, {"fixed", "balanced", "cross-validated"}},
     {"test.v0", numbers, "Speeds to compare with the reference solver after training. With none "
      "inside the range, six unseen ones are added."},
+    {"test.laws", integer, "Unseen laws on which a DeepONet is compared with the reference solver; "
+     "1,000 by default.", {}, {1, 1e5}},
   });
   // clang-format on
 }

@@ -3,7 +3,6 @@
 #include <memory>
 
 namespace hailpinn {
-namespace {
 
 State between(const Node& from, const Node& to, double t) {
   const double h = to.t - from.t, x = (t - from.t) / h;
@@ -18,8 +17,6 @@ State between(const Node& from, const Node& to, double t) {
           a.v + x * (h * from.a + x * (3 * c3 + x * (4 * c4 + x * 5 * c5)) / h),
           a.z + x * (h * from.z_rate + x * (3 * dz - dr + x * (dr - 2 * dz)))};
 }
-
-}  // namespace
 
 Path interpolate(std::vector<Node> nodes) {
   Path path;

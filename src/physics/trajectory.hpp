@@ -14,7 +14,8 @@ struct Node {
 
 inline constexpr size_t kMostSteps = 10'000'000;
 
-// Quintic Hermite interpolation between the nodes.
+// Quintic Hermite interpolation, between two nodes or between all.
+State between(const Node& from, const Node& to, double t);
 Path interpolate(std::vector<Node> nodes);
 
 }  // namespace hailpinn

@@ -49,9 +49,8 @@ std::vector<double> numbers_of(const Table& table, Quantity quantity) {
 }
 
 // Reads each piece as a file of its own, under the header of the first. False if one would not read
-// alone, with `count` numbers passed on so far.
-bool read_in_pieces(const std::filesystem::path& path, Quantity quantity, const NumberSink& sink,
-                    size_t& count) {
+// alone, with `count` items passed on so far.
+bool try_pieces(const std::filesystem::path& path, const TableSink& sink, size_t& count) {
   constexpr size_t kPieceBytes = 1 << 18;
   if (std::error_code ignored; !is_regular_file(path, ignored)) return false;
   std::ifstream file(path, std::ios::binary);
@@ -64,32 +63,35 @@ bool read_in_pieces(const std::filesystem::path& path, Quantity quantity, const 
     if (file.fail() && !file.eof()) return false;  // the line is too long
     if (piece.size() == header.size() && count > 0) break;
     if (piece.starts_with("\xEF\xBB\xBF")) piece.erase(0, 3);
-    std::vector<double> numbers;
     try {
       if (is_hdf5(piece) || is_uff(piece)) return false;
       const Table table = read_delimited(path, piece);
-      numbers = numbers_of(table, quantity);
       size_t end = 0;
       for (size_t row = 1; row < table.lines[0]; ++row) end = piece.find('\n', end) + 1;
       if (count == 0) header = piece.substr(0, end);
+      count += sink(table, 0);
     } catch (const InputError&) {
       return false;
     }
-    sink(numbers);
-    count += numbers.size();
   }
   return count > 0;
 }
 
 }  // namespace
 
+void read_in_pieces(const std::filesystem::path& path, const TableSink& sink) {
+  size_t count = 0;
+  // The whole file settles what a piece left open, or gives the error its true line.
+  if (!try_pieces(path, sink, count)) sink(read_table(path), count);
+}
+
 void read_number_list(const std::filesystem::path& path, Listed kind, const NumberSink& sink) {
   const Quantity quantity = kind == Listed::speeds ? Quantity::velocity : Quantity::time;
-  size_t count = 0;
-  if (read_in_pieces(path, quantity, sink, count)) return;
-  // The whole file settles what a piece left open, or gives the error its true line.
-  const std::vector<double> numbers = numbers_of(read_table(path), quantity);
-  sink(std::span(numbers).subspan(std::min(count, numbers.size())));
+  read_in_pieces(path, [&](const Table& table, size_t done) {
+    const std::vector<double> numbers = numbers_of(table, quantity);
+    sink(std::span(numbers).subspan(std::min(done, numbers.size())));
+    return numbers.size();
+  });
 }
 
 }  // namespace hailpinn

@@ -75,12 +75,12 @@ def test_a_study_as_people_type_it_reads_as_the_clean_one(hailpinn):
     assert first | {"seconds": 0} == second | {"seconds": 0}
 
 
-# Those of inputs/decide need the results of another, and have a test of their own. So has the one
-# that needs the Silverbox record.
+# Those of inputs/decide need the results of another, and have a test of their own. So have those
+# that need a DeepONet or the Silverbox record.
 STUDIES = [
     path
     for path in (ROOT / "inputs").rglob("*.toml")
-    if path.parent.name != "decide" and path.stem != "silverbox"
+    if path.parent.name != "decide" and path.stem not in ("silverbox", "warm-start")
 ]
 
 

@@ -2,11 +2,12 @@
 
 from types import ModuleType
 
-from hailpinn.sections import assess, design, discover, fno, identify, simulate, train
+from hailpinn.sections import assess, deeponet, design, discover, fno, identify, simulate, train
 
 TASKS: dict[str, ModuleType] = {
     "simulate": simulate,
     "train": train,
+    "deeponet": deeponet,
     "fno": fno,
     "identify": identify,
     "discover": discover,

@@ -45,7 +45,7 @@ def section(runs: Runs, metrics: Sequence[Metric]) -> Section | None:
         blocks.append(Fold("The spread over the seeds, as a table", [table]))
     if runs.results.lists(metric.column).index.isin([1], level="item").any():
         blocks.insert(0, "Where a run has several speeds or records, this shows the first.")
-    several = runs.results.runs["task"].nunique() > 1
+    several = len(runs) < len(runs.results.runs)
     return Section(f"Sweep: {runs.task}" if several else "Sweep", blocks)
 
 
