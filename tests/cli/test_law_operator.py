@@ -200,6 +200,14 @@ def test_a_study_of_the_operator_takes_no_law(hailpinn):
     assert "does not apply to a DeepONet" in done.stderr
 
 
+@pytest.mark.parametrize("model", ["deeponet", "pinn"])
+def test_the_resolved_study_can_be_run_again(hailpinn, trained, model):
+    hailpinn.study('task = "train"\nsystem.preset = "soft"\ntrain.tolerance = 1e-5\n')
+    with h5py.File(trained[0] if model == "deeponet" else hailpinn.folder / "study.h5") as file:
+        hailpinn.write("again.toml", file["study/resolved"][()].decode())
+    assert "checked" in hailpinn("run", "again.toml", "--dry-run").stdout
+
+
 def test_a_damaged_operator_is_refused(hailpinn, trained):
     with h5py.File(shutil.copy(trained[0], hailpinn.folder), "r+") as file:
         file["deeponet/width"][0] += 1
