@@ -106,7 +106,9 @@ def growth() -> None:
             for damping, load in ((0.5, SHAKER), (400 / samples, ""))
         )
         runs = (run_study(study + "sweep.seed = [1, 2, 3]") for study in studies)
-        rows.append((samples, *(Timing(run["fit_seconds"] for run in each) for each in runs)))
+        rows.append(
+            (f"{samples:,}", *(Timing(run["fit_seconds"] for run in each) for each in runs))
+        )
     print_table(("Samples", "Forced", "Free decay"), rows)
 
 

@@ -1,3 +1,5 @@
+#include <malloc.h>
+
 #include <algorithm>
 #include <filesystem>
 #include <iostream>
@@ -54,6 +56,9 @@ int dispatch(const std::string& name, const Words& words) {
 
 int main(int argc, char** argv) {
   using namespace hailpinn;
+  // Freed memory is kept for the next run. Fetching it from the kernel again took a third of a fit.
+  mallopt(M_MMAP_THRESHOLD, 4 << 20);
+  mallopt(M_TRIM_THRESHOLD, 32 << 20);
   if (argc < 2) {
     std::cerr << kUsage;
     return kBadInput;
