@@ -1,6 +1,6 @@
 """The published recipe in PyTorch, with the time derivatives carried forward by hand.
 
-That is several times as fast as nested autograd. Compiling is not timed.
+That spares it nested autograd. Compiling is not timed.
 """
 
 import time
