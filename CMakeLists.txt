@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.25)
-project(hailpinn VERSION 0.1.0 LANGUAGES C CXX)
+project(hailpinn VERSION 0.2.0 LANGUAGES C CXX)
 
 set(HAILPINN_ARCH native CACHE STRING "Value of -march: the CPU of the compute nodes")
 option(HAILPINN_TORCH "Build the LibTorch back end, which drives a GPU" ON)

@@ -1,6 +1,6 @@
 """Whole commands from launch to exit, on one core, at a usual size and at ten times that.
 
-The laws are ones that nothing was tuned on. Arguments keep only the rows that contain them.
+The laws are ones that no setting was tuned on. Arguments keep only the rows that contain them.
 """
 
 import subprocess

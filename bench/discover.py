@@ -26,7 +26,7 @@ class Case:
     repeats: int
 
 
-# Nothing in hailpinn was tuned on the second.
+# No setting of hailpinn was tuned on the second.
 CASES = {
     "Duffing": Case({"v": 0.2, "u": 0.2, "u3": 1.0}, 3000, 20, 100),
     "other": Case({"v": 0.13, "u": 1.1, "u2": 0.4, "u3": 0.6}, 30_000, 4, 20),

@@ -9,7 +9,7 @@ from typing import Any
 from harness import ROOT, Timing, print_table, run_study, seconds_of, use_one_core
 
 SOFT = {"u": 1.6e5, "u2": 1.8e8, "u3": 3e10, "u4": 2e12}
-# The law, the speeds and the samples of each. Nothing in hailpinn was tuned on the second.
+# The law, the speeds and the samples of each. No setting of hailpinn was tuned on the second.
 CASES = {
     "soft": (list(SOFT.values()), (2, 3, 4, 6), 300),
     "other": ([9e5, 3.1e8, 4.4e11, 1.3e13], (0.8, 3.5, 11, 19), 3000),

@@ -60,6 +60,6 @@ class Problem:
 
 
 SOFT = Problem((1.6e5, 1.8e8, 3e10, 2e12), 0, 2.4e-3, 5e-3)
-# Nothing in hailpinn was tuned on this one.
+# No setting of hailpinn was tuned on this one.
 OTHER = Problem((9e5, 3.1e8, 4.4e11, 1.3e13), 420, 1.5e-3, 2.5e-3)
 PROBLEMS = {"soft": SOFT, "other": OTHER}

@@ -2,7 +2,7 @@
 cmake_minimum_required(VERSION 3.25)
 project(bounce LANGUAGES CXX)
 
-find_package(hailpinn 0.1 REQUIRED)
+find_package(hailpinn REQUIRED)
 
 add_executable(bounce bounce.cpp)
 target_link_libraries(bounce PRIVATE hailpinn::core)

@@ -16,6 +16,7 @@ inline constexpr size_t kMostSteps = 10'000'000;
 
 // Quintic Hermite interpolation, between two nodes or between all.
 State between(const Node& from, const Node& to, double t);
+// The path remembers where it was last asked, so one thread uses it at a time.
 Path interpolate(std::vector<Node> nodes);
 
 }  // namespace hailpinn
