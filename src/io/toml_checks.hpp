@@ -6,8 +6,7 @@
 
 namespace hailpinn {
 
-// It recurses over dotted keys without a limit, and its test for blanks is undefined on some
-// letters beyond ASCII.
+// It recurses over dotted keys without a limit, and does not explain a stray letter beyond ASCII.
 void check_before_parsing(std::string_view text, const std::string& source);
 
 // The full name of each key repeats those of all its tables.

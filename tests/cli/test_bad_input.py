@@ -32,6 +32,7 @@ CASES = [
     (SOFT + 'from = """\\é"""', 4, "plain ASCII"),
     (SOFT + f"[load]\nfile = '{'a' * 300}'", 5, "too long"),
     (SOFT + "[=", 4, "not valid TOML"),
+    (SOFT + "mass = 1n='''aҏ", 4, "not valid TOML"),
     (SOFT + "größe = 1", 4, "plain ASCII"),
     (SOFT + "contact = “bonded”", 4, "curly quotes"),
     (SOFT + "a" + ".a" * 100_000 + " = 1", 4, "at most"),
