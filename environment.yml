@@ -7,11 +7,16 @@ dependencies:
   - gxx=15.3
   - cmake=4.4
   - ninja=1.13
+  - ccache=4.14
   - libtorch=2.14.*=cpu_mkl*
   - eigen=5.0
   - openmpi=5.0
-  - hdf5=2.2.*=nompi*
-  - highfive=3.3
+  # matio is built against HDF5 1.14 alone.
+  - hdf5=1.14.*=nompi*
+  - highfive=3.2
+  - libmatio=1.5
+  - freexl=2.0
+  - zlib=1.3
   - libboost-devel=1.91
   - tomlplusplus=3.3
   - nlohmann_json=3.12
