@@ -5,6 +5,7 @@
 #include "base/format.hpp"
 #include "base/interrupt.hpp"
 #include "device/batch.hpp"
+#include "device/cross_check.hpp"
 #include "io/run_key.hpp"
 
 namespace hailpinn {
@@ -23,8 +24,8 @@ void fail_overdue(Result& result) {
   fail(result, "it ran past --time-limit; raise that, and add --rerun-failed");
 }
 
-// A request to stop and a full disk are no fault of the run, so they pass through. So does the end
-// of a trial.
+// A request to stop, a full disk and a faulty device are no fault of the run, so they pass through.
+// So does the end of a trial.
 template <class Step>
 void recording_failure(Result& result, bool on_trial, Step step) {
   const OwnTime watch;
@@ -34,6 +35,8 @@ void recording_failure(Result& result, bool on_trial, Step step) {
     if (on_trial || stop_requested()) throw;
     fail_overdue(result);
   } catch (const StorageError&) {
+    throw;
+  } catch (const DeviceFault&) {
     throw;
   } catch (const std::exception& error) {
     fail(result, error.what());

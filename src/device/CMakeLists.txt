@@ -1,4 +1,7 @@
-hailpinn_layer(device SOURCES batch.cpp lockstep.cpp USES kernels physics PRIVATE Threads::Threads)
+hailpinn_layer(device
+  SOURCES batch.cpp cross_check.cpp lockstep.cpp
+  USES kernels physics
+  PRIVATE Threads::Threads)
 
 if(NOT HAILPINN_TORCH)
   return()

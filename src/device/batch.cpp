@@ -5,6 +5,7 @@
 
 #include "base/error.hpp"
 #include "base/stopwatch.hpp"
+#include "device/cross_check.hpp"
 #include "device/lockstep.hpp"
 
 namespace hailpinn {
@@ -151,7 +152,8 @@ void run_batch(Engine& engine, int count, const std::function<void(int, Device&)
     std::vector<char> turned_away(size);
     const auto member = [&](int i) {
       try {
-        job(queue[i], batch);
+        CrossChecked device(batch, engine.name());
+        job(queue[i], device);
       } catch (const DeviceFull&) {
         turned_away[i] = 1;
       } catch (...) {

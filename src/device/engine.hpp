@@ -2,6 +2,8 @@
 
 // What a batch asks of the library that drives the device.
 
+#include <algorithm>
+#include <array>
 #include <string>
 
 #include "kernels/learner.hpp"
@@ -31,6 +33,14 @@ inline int point_count(const Sweep& sweep) {
   int count = 0;
   for (const Points& points : sweep.patches) count += points.count;
   return count;
+}
+
+// Whether an error of LibTorch or CUDA says that memory ran out. Their libraries allocate past
+// LibTorch's pool, each with a status of its own, and some name no cause when they cannot start.
+inline bool is_out_of_memory(std::string_view message) {
+  return std::ranges::any_of(
+      std::array{"out of memory", "_ALLOC_FAILED", "cublasCreate", "cusolverDnCreate"},
+      [&](const char* sign) { return message.find(sign) != message.npos; });
 }
 
 class Engine {

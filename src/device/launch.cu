@@ -1,4 +1,4 @@
-#include <stdexcept>
+#include <c10/util/Exception.h>
 
 #include "device/descent_kernel.hpp"
 #include "device/jet_kernel.hpp"
@@ -30,7 +30,7 @@ __global__ void __launch_bounds__(Kernel::kThreads, 384 / Kernel::kThreads)
 
 void check_launch() {
   const cudaError_t error = cudaGetLastError();
-  if (error != cudaSuccess) throw std::runtime_error(cudaGetErrorString(error));
+  TORCH_CHECK(error == cudaSuccess, cudaGetErrorString(error));
 }
 
 }  // namespace

@@ -1,3 +1,4 @@
+#include <ATen/DeviceAccelerator.h>
 #include <ATen/Parallel.h>
 #include <ATen/ops/linalg_cholesky_ex.h>
 #include <ATen/ops/tensor.h>
@@ -82,10 +83,12 @@ class TorchEngine final : public Engine {
         first.sweep->precision == Precision::float32 ? pass<float>(requests)
                                                      : pass<double>(requests);
       }
-    } catch (const c10::OutOfMemoryError&) {
-      return false;
     } catch (const c10::Error& error) {
-      throw std::runtime_error(name() + ": " + error.what_without_backtrace());
+      if (!is_out_of_memory(error.what_without_backtrace()))
+        throw std::runtime_error(name() + ": " + error.what_without_backtrace());
+      // cuBLAS and cuSOLVER cannot use what lies idle in the pool.
+      if (device_.is_cuda()) at::accelerator::emptyCache();
+      return false;
     }
     return true;
   }

@@ -249,12 +249,13 @@ Leaps WindowProblem::leaps(int period, Eigen::VectorXd& best, double& best_cost)
   int length = period;
   while (length > 1 && (length > most || period % length != 0)) --length;
   return {length, [&, this](const Leap& leap) {
-            device_->descend(sweep(unknowns, nullptr), {leap, best.data(), best_cost, point_rows(),
-                                                        law.coefficients, law.sign_width});
+            device_->descend(
+                loss_sweep(unknowns, Part::all),
+                {leap, best.data(), best_cost, point_rows(), law.coefficients, law.sign_width});
           }};
 }
 
-double WindowProblem::gradient(const Eigen::VectorXd& x, Eigen::VectorXd& gradient, Part part) {
+Sweep WindowProblem::loss_sweep(const Eigen::VectorXd& x, Part part) {
   const auto physics = std::ranges::find(patches_, Kind::data, &Patch::kind) - patches_.begin();
   const int first = part == Part::data ? static_cast<int>(physics) : 0;
   Sweep some = sweep(x, [this, first](int patch, int head, const Jets* jets, Jets* seeds) {
@@ -264,8 +265,13 @@ double WindowProblem::gradient(const Eigen::VectorXd& x, Eigen::VectorXd& gradie
     return rows.head(points_[first + patch].count).square().sum();
   });
   some.patches = part == Part::physics ? some.patches.first(physics) : some.patches.subspan(first);
+  return some;
+}
+
+double WindowProblem::gradient(const Eigen::VectorXd& x, Eigen::VectorXd& gradient, Part part) {
   gradient.setZero(x.size());
-  return passes().add_gradient(some, &gradient[x.size() - layout.shared], gradient.data());
+  return passes().add_gradient(loss_sweep(x, part), &gradient[x.size() - layout.shared],
+                               gradient.data());
 }
 
 double WindowProblem::worst_strand() {

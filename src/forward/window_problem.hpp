@@ -86,6 +86,7 @@ class WindowProblem final : public LeastSquares {
   Lanes residual(int patch, int head, const Jets* jets, Jets* seeds) const;
   [[nodiscard]] Sweep sweep(const Eigen::VectorXd& x, Sweep::Rule rule) const;
   Sweep row_sweep(const Eigen::VectorXd& x, Eigen::VectorXd& rows) const;
+  Sweep loss_sweep(const Eigen::VectorXd& x, Part part);
   [[nodiscard]] std::vector<PointRow> point_rows() const;
   Passes& passes() { return device_ ? static_cast<Passes&>(*device_) : fused_; }
 

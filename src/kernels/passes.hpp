@@ -65,7 +65,7 @@ class Device : public Passes {
   using RowSweep = std::function<Sweep(const Eigen::VectorXd& x, Eigen::VectorXd& rows)>;
 
   virtual std::unique_ptr<NormalEquations> normal_equations(RowSweep sweep) = 0;
-  // Many steps of Adam, in which the host and the sweep's rule have no part.
+  // Many steps of Adam on the sweep's loss, which `descent` describes so that no host is needed.
   virtual void descend(const Sweep& sweep, const Descent& descent) = 0;
 };
 

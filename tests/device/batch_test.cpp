@@ -103,6 +103,16 @@ TEST(Batch, BeginsAgainWithFewerWhenWhatMembersKeepFillsMemory) {
               testing::ThrowsMessage<Failure>(testing::HasSubstr("--device cpu")));
 }
 
+TEST(Batch, KnowsEachLibrarysWordsForALackOfMemory) {
+  for (const char* message :
+       {"CUDA out of memory. Tried to allocate 2.00 GiB", "CUDA error: out of memory",
+        "CUDA error: CUBLAS_STATUS_ALLOC_FAILED when calling `cublasCreate(handle)`",
+        "CUDA error: CUBLAS_STATUS_NOT_INITIALIZED when calling `cublasCreate(handle)`",
+        "cusolver error: CUSOLVER_STATUS_INTERNAL_ERROR, when calling `cusolverDnCreate(handle)`"})
+    EXPECT_TRUE(is_out_of_memory(message)) << message;
+  EXPECT_FALSE(is_out_of_memory("CUDA error: an illegal memory access was encountered"));
+}
+
 TEST(Batch, ChargesEachMemberItsShareOfTheTime) {
   Echo engine;
   engine.has_room = [](size_t) {

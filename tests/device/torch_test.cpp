@@ -1,9 +1,13 @@
 // The LibTorch back end against the fused one: on the CPU, and on a GPU where there is one.
 
+#include <gmock/gmock.h>
+
 #include "device/batch.hpp"
+#include "device/cross_check.hpp"
 #include "forward/surrogate.hpp"
 #include "forward/train.hpp"
 #include "inverse/identify.hpp"
+#include "kernels/descent.hpp"
 #include "physics/newmark.hpp"
 #include "systems.hpp"
 #include "torch_fixture.hpp"
@@ -144,6 +148,47 @@ TEST_P(Torch, FollowsTheTwoPhaseMethodOverNoiseReplicates) {
   for (int i = 0; i < 3; ++i) {
     const auto alone = estimates(i, nullptr);
     for (int j = 0; j < 2; ++j) EXPECT_NEAR(batched[i][j] / alone[j], 1, 1e-3);
+  }
+}
+
+// Spoils what a sound engine gives for one operation.
+struct Faulty final : Engine {
+  Engine& sound;
+  Request::Operation spoiled;
+
+  Faulty(Engine& sound, Request::Operation spoiled) : sound(sound), spoiled(spoiled) {}
+  [[nodiscard]] std::string name() const override { return "faulty"; }
+  [[nodiscard]] int cores() const override { return 1; }
+  std::unique_ptr<Learner> learner(const Blueprint&) override { return nullptr; }
+  bool serve(std::span<Request* const> requests) override {
+    const bool served = sound.serve(requests);
+    for (const Request* request : requests) {
+      if (request->operation != spoiled) continue;
+      if (request->descent) request->descent->leap.costs[2] *= 1.02;
+      if (request->by_readouts) request->by_readouts[0] = NAN;
+      if (request->wanted) *request->wanted *= 1.02;
+    }
+    return served;
+  }
+};
+
+TEST_P(Torch, ADeviceThatDiffersFromTheCpuIsNotTrusted) {
+  using enum Request::Operation;
+  for (const auto [optimiser, spoiled] : {std::pair{Optimiser::adam, descend},
+                                          {Optimiser::lbfgs, gradient},
+                                          {Optimiser::levenberg_marquardt, multiply}}) {
+    Recipe recipe{Architecture::dense, optimiser, 8, 2, Activation::tanh, Precision::float32};
+    recipe.epochs = 5;
+    Faulty faulty(*engine, spoiled);
+    const auto job = [&](int i, Device& device) {
+      TrainingJob placed = impact("soft", recipe, i);
+      placed.device = &device;
+      train(placed);
+    };
+    EXPECT_THAT(
+        [&] { run_batch(faulty, 2, job); },
+        testing::ThrowsMessage<DeviceFault>(testing::HasSubstr("faulty cannot be trusted")));
+    EXPECT_NO_THROW(run_batch(*engine, 2, job));
   }
 }
 
