@@ -12,7 +12,8 @@ namespace hailpinn {
 class Hdf5Guard {
  public:
   // The thread gets CPU time in proportion to the size of the file, which must outlive the guard.
-  explicit Hdf5Guard(const std::filesystem::path& file);
+  // Other C libraries that read files are guarded in the same way, under their own name.
+  explicit Hdf5Guard(const std::filesystem::path& file, const char* library = "HDF5");
   Hdf5Guard(const Hdf5Guard&) = delete;
   Hdf5Guard& operator=(const Hdf5Guard&) = delete;
   ~Hdf5Guard();
@@ -21,7 +22,10 @@ class Hdf5Guard {
   void allow(size_t bytes) const;
 
  private:
-  const char* outer_file_;
+  static void give_up(int signal, siginfo_t* info, void* context);
+
+  const char *file_, *library_;
+  const Hdf5Guard* outer_;
   timer_t timer_{};
 };
 

@@ -7,7 +7,9 @@
 #include "base/format.hpp"
 #include "records/cells.hpp"
 #include "records/columns.hpp"
+#include "records/encoding.hpp"
 #include "records/formats.hpp"
+#include "records/uff_units.hpp"
 
 namespace hailpinn::records {
 namespace {
@@ -15,6 +17,24 @@ namespace {
 std::string_view field(std::string_view line, size_t from, size_t size) {
   const std::string_view text = trim(line.substr(std::min(from, line.size()), size));
   return key_of(text) == "none" ? "" : text;
+}
+
+// Widths count bytes, so a field is cut out before it is decoded.
+std::string words(const Line& line, size_t from, size_t size) {
+  return to_utf8(field(line.text, from, size));
+}
+
+int integer(const Line& line, size_t from, size_t size) {
+  const std::string_view text = field(line.text, from, size);
+  int value = 0;
+  return std::from_chars(text.data(), text.data() + text.size(), value).ec == std::errc() ? value
+                                                                                          : 0;
+}
+
+// From record 8 or 9.
+UffAxis axis_of(const Line& line) {
+  return {integer(line, 0, 10), integer(line, 10, 5), integer(line, 15, 5), words(line, 26, 20),
+          words(line, 47, std::string_view::npos)};
 }
 
 bool is_delimiter(std::string_view line) {
@@ -41,8 +61,9 @@ class UffReader {
       const std::string_view number = field(type.text, 0, 6);
       if (number == "58") {
         read_function(type);
+      } else if (number == "164") {
+        read_system();
       } else {
-        if (number == "164") si_ = field(next().text, 0, 10) == "1";
         read_to_end([](const Line&) {});
       }
     }
@@ -51,6 +72,11 @@ class UffReader {
              formatted("no time history in a dataset 58 ({} of another kind, such as a spectrum "
                        "or frequency response); a record is a real time series",
                        others_));
+    }
+    for (size_t i = 0; i < ordinates_.size(); ++i) {
+      // Functions above the first dataset 164 are in its units too.
+      const UffSystem system = systems_.empty() ? UffSystem{} : systems_[ordinates_[i].second];
+      label_column(ordinates_[i].first, system, i, table_.columns[i]);
     }
     table_.layout = "Universal File Format, dataset 58";
     if (others_ > 0) table_.layout += formatted("; {} left out as no time history", others_);
@@ -101,18 +127,30 @@ class UffReader {
     return static_cast<size_t>(number);
   }
 
-  std::vector<double> read_binary(const Line& type, size_t size) {
+  void read_system() {
+    const int code = integer(next(), 0, 10);
+    std::vector<double> factors;
+    read_to_end([&](const Line& line) { append_numbers(line, factors); });
+    systems_.push_back(uff_system(code, factors));
+  }
+
+  std::vector<double> read_binary(const Line& type, bool single, bool even, double count) {
     // Byte order, number format, header lines, bytes.
     const auto form = numbers_of({type.text.substr(7), type.number}, 4);
     if (form[1] != 2)
       refuse(table_.path, type.number, "binary numbers must be IEEE 754 (format 2)");
     const auto order = form[0] == 1 ? std::endian::little : std::endian::big;
     const std::string_view bytes = lines_.take(count_of(form[3], type));
-    check_size(table_.path, 1, bytes.size() / size);
-    std::vector<double> numbers(bytes.size() / size);
-    for (size_t i = 0; i < numbers.size(); ++i) {
-      const std::string_view one = bytes.substr(i * size, size);
-      numbers[i] = size == 4 ? decode<float>(one, order) : decode<double>(one, order);
+    // The standard keeps an abscissa in single precision, but some writers follow the ordinate.
+    const size_t ordinate = single ? 4 : 8;
+    const size_t abscissa = even || form[3] >= 16 * count ? ordinate : 4;
+    check_size(table_.path, 1, bytes.size() / ordinate);
+    std::vector<double> numbers;
+    for (size_t at = 0, size = abscissa; at + size <= bytes.size();) {
+      const std::string_view one = bytes.substr(at, size);
+      numbers.push_back(size == 4 ? decode<float>(one, order) : decode<double>(one, order));
+      at += size;
+      size = numbers.size() % 2 == 0 ? abscissa : ordinate;
     }
     return numbers;
   }
@@ -125,12 +163,12 @@ class UffReader {
     const auto form = numbers_of(sampling, 5);
     const bool binary = field(type.text, 6, 1) == "b", even = form[2] == 1;
     std::vector<double> numbers;
-    if (binary) numbers = read_binary(type, form[0] == 2 || form[0] == 5 ? 4 : 8);
+    if (binary) numbers = read_binary(type, form[0] == 2 || form[0] == 5, even, form[1]);
     read_to_end([&](const Line& line) {
       if (!binary) append_numbers(line, numbers);
     });
 
-    const auto time = parse_unit(field(abscissa.text, 47, 20));
+    const auto time = parse_unit(stated_unit(axis_of(abscissa)));
     const bool timed = one_of(field(header[5].text, 0, 5), {"0", "1"}) &&
                        one_of(field(abscissa.text, 0, 10), {"0", "1", "17"}) &&
                        (time == Unit{} || (time && time->quantity == Quantity::time));
@@ -152,12 +190,7 @@ class UffReader {
     }
     check_size(table_.path, table_.columns.size() + 1, count);
 
-    const std::string_view title = field(header[0].text, 0, 80);
-    Column column =
-        named_column(title.empty() ? field(ordinate.text, 26, 20) : title, table_.columns.size());
-    // A title is free text, so the unit has its own field or comes from the file's unit system.
-    const std::string_view unit = field(ordinate.text, 47, 20);
-    if (!unit.empty() || !si_) column.unit = unit.empty() ? "not SI, by dataset 164" : unit;
+    Column column;
     std::vector<double> times;
     for (size_t i = 0; i < count; ++i) {
       if (!even) times.push_back(numbers[2 * i] * time->factor);
@@ -173,13 +206,16 @@ class UffReader {
     times_ = std::move(times);
     table_.time_base = base;
     table_.columns.push_back(std::move(column));
+    ordinates_.push_back({{words(header[0], 0, 80), integer(header[5], 51, 4), axis_of(ordinate)},
+                          std::max<size_t>(systems_.size(), 1) - 1});
   }
 
   Table table_;
   Lines lines_;
   std::vector<double> times_;  // where they are uneven
   size_t others_ = 0;
-  bool si_ = true;
+  std::vector<UffSystem> systems_;
+  std::vector<std::pair<UffOrdinate, size_t>> ordinates_;  // of each column, with its system
 };
 
 }  // namespace

@@ -6,6 +6,7 @@
 #include <numbers>
 #include <utility>
 
+#include "base/format.hpp"
 #include "base/text.hpp"
 #include "records/cells.hpp"
 
@@ -30,7 +31,8 @@ constexpr auto kUnits = std::to_array<Spellings>({
     {" us usec microsecond microseconds ", {time, 1e-6}},
     {" ns nsec nanosecond nanoseconds ", {time, 1e-9}},
     {" min minute minutes ", {time, 60}},
-    {" h hour hours ", {time, 3600}},
+    {" h hr hour hours ", {time, 3600}},
+    {" day days ", {time, 86400}},
     {" m meter meters metre metres rad radian radians ", {displacement, 1}},
     {" km ", {displacement, 1e3}},
     {" cm centimeter centimeters centimetre centimetres ", {displacement, 1e-2}},
@@ -65,13 +67,13 @@ constexpr auto kUnits = std::to_array<Spellings>({
     {" uv ", {voltage, 1e-6}},
 });
 
-// To ASCII, with "_" for a product and "/" for a quotient. The lone high bytes are Latin-1.
+// To ASCII, with "_" for a product and "/" for a quotient.
 std::string plain_spelling(std::string_view text) {
   constexpr auto kChanges = std::to_array<std::pair<const char*, const char*>>(
-      {{"µ", "u"}, {"μ", "u"},   {"Μ", "u"},  {"²", "2"},     {"¹", "1"},    {"⁻", "-"},
-       {"−", "-"}, {"°", "deg"}, {"·", "_"},  {"\xB5", "u"},  {"\xB2", "2"}, {"\xB0", "deg"},
-       {"**", ""}, {"^", ""},    {"{", ""},   {"}", ""},      {"*", "_"},    {".", "_"},
-       {" ", "_"}, {"_/", "/"},  {"/_", "/"}, {"_per_", "/"}, {"_PER_", "/"}});
+      {{"µ", "u"}, {"μ", "u"},  {"Μ", "u"},   {"²", "2"},     {"¹", "1"},
+       {"⁻", "-"}, {"−", "-"},  {"°", "deg"}, {"·", "_"},     {"**", ""},
+       {"^", ""},  {"{", ""},   {"}", ""},    {"*", "_"},     {".", "_"},
+       {" ", "_"}, {"_/", "/"}, {"/_", "/"},  {"_per_", "/"}, {"_PER_", "/"}});
   std::string result(trim(text, " \t[]()."));
   for (const auto& [from, to] : kChanges) boost::replace_all(result, from, to);
   return result;
@@ -107,6 +109,20 @@ std::optional<Unit> compound_unit(std::string_view text) {
   return std::nullopt;
 }
 
+constexpr std::string_view kMultiple = "units of ";
+
+// From "0.0254 m/s". A bare number before a unit is not enough: F (5 kN) gives a sensor's range.
+std::optional<Unit> multiple_unit(std::string_view text) {
+  const size_t cut = std::min(text.find(' '), text.size());
+  double factor = 0;
+  auto unit = parse_unit(text.substr(cut));
+  if (!unit || NumberReader().read(text.substr(0, cut), factor) != Cell::number || factor <= 0) {
+    return std::nullopt;
+  }
+  unit->factor *= factor;
+  return unit;
+}
+
 // Whether the end of a name is a unit. Some that have no factor count too, so that they are
 // not taken for SI.
 bool is_unit_suffix(std::string_view text) {
@@ -128,10 +144,15 @@ std::string_view name_of(Quantity quantity) {
 
 std::optional<Unit> parse_unit(std::string_view text) {
   if (text.size() > kLongestUnit) return std::nullopt;
+  if (text.starts_with(kMultiple)) return multiple_unit(text.substr(kMultiple.size()));
   const std::string plain = plain_spelling(text);
   if (one_of(lower(plain), {"", "-", "1", "none", "si"})) return Unit{};
   const auto unit = simple_unit(plain);
   return unit ? unit : compound_unit(lower(plain));
+}
+
+std::string multiple_of(std::string_view unit, double factor) {
+  return factor == 1 ? std::string(unit) : formatted("{}{:.15g} {}", kMultiple, factor, unit);
 }
 
 Label split_label(std::string_view name) {

@@ -21,6 +21,9 @@ struct Unit {
 // Empty for an unknown unit. No unit ("", "-") is Quantity::none.
 std::optional<Unit> parse_unit(std::string_view text);
 
+// A spelling that parse_unit reads as `factor` times `unit`.
+std::string multiple_of(std::string_view unit, double factor);
+
 struct Label {
   std::string stem, unit;
 };

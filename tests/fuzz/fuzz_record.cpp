@@ -1,6 +1,7 @@
 // Any bytes, as a lab file, must give a sound record or an InputError.
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <cstdint>
 #include <fstream>
@@ -28,11 +29,9 @@ void check_times(const std::vector<double>& times, size_t values) {
 // Left alone, the fuzzer would drift to text, where new branches are easiest to find.
 bool is_wanted(std::string_view bytes) {
   static const char* const wanted = std::getenv("HAILPINN_FUZZ_READER");
-  const std::string_view head = bytes.substr(0, 4096);
-  const std::string_view format = records::is_hdf5(head)  ? "hdf5"
-                                  : records::is_uff(head) ? "uff"
-                                                          : "text";
-  return !wanted || format == wanted;
+  // In the order of Format.
+  constexpr std::array<std::string_view, 7> kNames = {"text", "uff", "hdf5", "matlab", "xlsx", "gzip", "other"};
+  return !wanted || kNames[static_cast<size_t>(records::format_of(bytes))] == wanted;
 }
 
 void read_in_every_way(const std::filesystem::path& file) {

@@ -12,10 +12,12 @@ import shutil
 import signal
 import subprocess
 import sys
+import zipfile
 from pathlib import Path
 
 import h5py
 import numpy as np
+import scipy.io
 
 ROOT = Path(__file__).parents[2]
 GUARDED = 2  # the status with which Hdf5Guard ends a process, as it should
@@ -36,6 +38,8 @@ def text_seeds():
     yield "X,CH1,Start,Increment,\nSequence,Volt,-1e-3,2e-6\n" + rows("{i},{x},\n")
     yield "Sample Interval,1e-3,,0,1\nVertical Units,V,,0.001,2\n" + rows(",,,1{t},{x}\n")
     yield rows("{t}\n")
+    for encoding in ("utf-16", "utf-16-be", "latin-1"):
+        yield ("t (µs),a (m/s²)\n" + rows("{t},{x}\n")).encode(encoding)
     yield (
         "LabVIEW Measurement\t\nSeparator\tTab\n***End_of_Header***\t\n\nChannels\t1\t\n"
         "Y_Unit_Label\tg\t\nX0\t0\t\nDelta_X\t0.125\t\n***End_of_Header***\t\t\n"
@@ -56,7 +60,7 @@ def uff_seeds():
     yield even
     yield dataset("58", "4 12 0 0 0 0", rows(" {t} {x}\n").encode())
     yield even + dataset("58b 1 2 11 96", "4 12 1 0 0.125 0", X.astype("<f8").tobytes())
-    units = b"    -1\n   164\n         1SI\n    -1\n"
+    units = b"    -1\n   164\n         5mm\n 1.0D+03 1.0D+03 1.0D+00\n    -1\n"
     yield units + dataset("58b 2 2 11 48", "2 12 1 0 0.125 0", X.astype(">f4").tobytes())
 
 
@@ -69,8 +73,39 @@ def hdf5_seeds():
             file.create_dataset("run/x", data=X, **options).attrs["units"] = "mm"
             file["v"] = (1000 * X[:, None]).astype("i2")
             file["v"].attrs.update(scale_factor=1e-3, _FillValue=-1, unit=np.bytes_("m/s"))
-            file["t0"] = 0.5
+            file["t0"], file["t0_units"] = 0.5, "ms"
+            file["log"] = np.rec.fromarrays([T, X], names="t,a")
         yield buffer.getvalue()
+
+
+def matlab_seeds():
+    plain = {"fs": 8, "x": X.astype("f4"), "x_unit": "mm"}
+    nested = {"s": {"data": np.c_[T, X], "units": np.array(["s", "µm"], object)}}
+    for variables, version in ((plain, "4"), (plain, "5"), (nested, "5")):
+        buffer = io.BytesIO()
+        scipy.io.savemat(buffer, variables, format=version)
+        yield buffer.getvalue()
+
+
+def xlsx_seeds():
+    names = '<row><c t="s"><v>0</v></c><c t="inlineStr"><is><t>x</t></is></c></row>'
+    data = rows('<row><c s="1"><v>45351.{i:02}</v></c><c r="B{i}"><f/><v>{x}</v></c></row>')
+    links = "".join(
+        f'<Link Id="{x}" Type="/{x}" Target="{x}"/>' for x in ("sharedStrings", "styles", "a")
+    )
+    parts = {
+        "workbook.xml": '<sheet name="A" id="a"/><sheet name="B" id="a"/>',
+        "_rels/workbook.xml.rels": links,
+        "sharedStrings": "<si><t>t</t></si>",
+        "styles": '<numFmt numFmtId="200" formatCode="[h]"/><cellXfs><xf/><xf numFmtId="200"/></cellXfs>',
+        "a": names + data,
+    }
+    buffer = io.BytesIO()
+    # Stored, so that a change reaches the XML, which is parsed before its checksum is known.
+    with zipfile.ZipFile(buffer, "w") as archive:
+        for name, content in parts.items():
+            archive.writestr("xl/" + name, f"<part>{content}</part>")
+    yield buffer.getvalue()
 
 
 def study_seeds():
@@ -79,7 +114,14 @@ def study_seeds():
         yield re.sub(r'(?m)^#.*\n|(?<=")[\w./]+/(?=[^"/]+\.(csv|h5)")', "", study.read_text())
 
 
-SEEDS = {"text": text_seeds, "uff": uff_seeds, "hdf5": hdf5_seeds, "study": study_seeds}
+SEEDS = {
+    "text": text_seeds,
+    "uff": uff_seeds,
+    "hdf5": hdf5_seeds,
+    "matlab": matlab_seeds,
+    "xlsx": xlsx_seeds,
+    "study": study_seeds,
+}
 
 
 def prepare_studies(program):
@@ -110,7 +152,7 @@ def fuzz(build, name, seconds):
 
     settings = {"ASAN_OPTIONS": "allow_addr2line=1", "UBSAN_OPTIONS": "allow_addr2line=1"}
     settings["HAILPINN_FUZZ_READER"] = name
-    if name == "hdf5":
+    if name in ("hdf5", "matlab"):
         # The library asks for whatever size a file states, and leaks a little when it gives up.
         settings["ASAN_OPTIONS"] += ":detect_leaks=0"
         settings["ASAN_OPTIONS"] += ":allocator_may_return_null=1:max_allocation_size_mb=2100"

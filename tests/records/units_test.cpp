@@ -19,7 +19,8 @@ TEST(Units, NamesGiveStemQuantityAndFactor) {
        std::vector<std::tuple<const char*, const char*, Quantity, double>>{
            {"T [ms]", "T", time, 1e-3},
            {"t/µs", "t", time, 1e-6},
-           {"t (\xB5s)", "t", time, 1e-6},
+           {"t (days)", "t", time, 86400},
+           {"x (units of 0.1 mm)", "x", displacement, 1e-4},
            {"Time in min", "Time", time, 60},
            {"TIME_S", "TIME", time, 1},
            {"position_in", "position", displacement, 0.0254},
@@ -60,7 +61,8 @@ TEST(Units, NamesGiveStemQuantityAndFactor) {
 }
 
 TEST(Units, DoubtfulOnesAreNotTakenForSi) {
-  for (const char* name : {"x (yd)", "x/yd", "x_px", "V_in", "force_in", "F (mn)", "a [mV/g]"}) {
+  for (const char* name : {"x (yd)", "x/yd", "x_px", "V_in", "force_in", "F (mn)", "a [mV/g]",
+                           "F (5 kN)", "x (units of 0 m)"}) {
     EXPECT_FALSE(parse_unit(named_column(name, 0).unit)) << name;
   }
 }
