@@ -21,12 +21,16 @@ struct Signal {
 // One measurement, which is all that an estimator may know of the system.
 struct Record {
   std::string name;
-  std::vector<double> time;     // strictly increasing
+  std::vector<double> time;     // from `origin`; strictly increasing
   std::vector<Signal> signals;  // in the order of Channel
   std::vector<double> load;     // F at each time, or empty
   std::optional<double> u0;     // the start state; estimated when absent
   std::optional<double> v0;
   bool test = false;  // only predicted and scored
+  // The file's time at time 0. It is kept apart where it would cost the times their digits.
+  double origin = 0;
+  // The standard deviation of the time step, as a share of it, where the file rounded the step.
+  double clock_doubt = 0;
 };
 
 }  // namespace hailpinn

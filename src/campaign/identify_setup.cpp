@@ -19,10 +19,16 @@ class RecordKeys {
     return formatted("record.{}.{}", index_, name);
   }
 
-  [[nodiscard]] Record read(InputFiles& files, const std::string& file) const {
+  [[nodiscard]] std::vector<Record> read(InputFiles& files, const std::string& file) const {
     const RecordSource wanted = source(file);
-    Record record =
-        at_key(settings_, key("file"), [&] { return read_record(files.table(file), wanted); });
+    std::vector<Record> records =
+        at_key(settings_, key("file"), [&] { return read_records(files.table(file), wanted); });
+    for (Record& record : records) add_known(record);
+    return records;
+  }
+
+ private:
+  void add_known(Record& record) const {
     record.u0 = number("u0");
     record.v0 = number("v0");
     record.test = settings_.get<std::string>(key("role")) == "test";
@@ -31,10 +37,8 @@ class RecordKeys {
           number(formatted("offset.{}", kChannelNames[static_cast<int>(signal.channel)]));
       signal.offset = own ? own : number("offset");
     }
-    return record;
   }
 
- private:
   [[nodiscard]] std::optional<double> number(std::string_view name) const {
     return settings_.find<double>(key(name));
   }
@@ -201,8 +205,8 @@ StatedRecords read_stated_records(const Settings& settings, InputFiles& files) {
   for (int i = 0, count = settings.records(); i < count; ++i) {
     const RecordKeys keys(settings, i);
     for (const std::string& file : files.matches(settings.get<std::string>(keys.key("file")))) {
-      stated.records.push_back(keys.read(files, file));
-      stated.keys.push_back(keys.key("file"));
+      std::ranges::move(keys.read(files, file), std::back_inserter(stated.records));
+      stated.keys.resize(stated.records.size(), keys.key("file"));
     }
   }
   return stated;

@@ -5,6 +5,7 @@
 #include "base/format.hpp"
 #include "base/text.hpp"
 #include "cli/arguments.hpp"
+#include "records/table.hpp"
 
 namespace hailpinn {
 namespace {
@@ -46,17 +47,35 @@ Words unknown_terms(const Arguments& arguments) {
   return arguments.has("load") ? Words{"v", "u", "u3", "load"} : Words{"v", "u", "u3"};
 }
 
+// The keys of a [[record]] for each file. With `apart`, each of a file's segments has its own.
+Words record_keys(const Words& files, bool apart) {
+  Words records;
+  for (const std::string& file : files) {
+    const std::string key = formatted("file = {}\n", to_toml(file));
+    std::error_code ignored;
+    const Table table =
+        apart && std::filesystem::is_regular_file(file, ignored) ? read_table(file) : Table{};
+    for (const Table* segment : table.segments()) {
+      const size_t first = segment->first_row;
+      records.push_back(table.later.empty() ? key
+                                            : formatted("{}rows = [{}, {}]\n", key, first,
+                                                        first + segment->rows()));
+    }
+  }
+  return records;
+}
+
 std::string study_text(const Arguments& arguments) {
   const auto speeds = arguments.find<std::vector<double>>("v0").value_or(std::vector<double>{});
-  const Words& files = arguments.files();
-  if (!speeds.empty() && speeds.size() != files.size()) {
+  const Words records = record_keys(arguments.files(), !speeds.empty() && !arguments.has("rows"));
+  if (!speeds.empty() && speeds.size() != records.size()) {
     throw InputError(formatted("--v0 needs one speed per record, and has {} for {}", speeds.size(),
-                               files.size()));
+                               records.size()));
   }
   std::string text = formatted("task = \"identify\"\n\n[system]\nunknown = {}\n",
                                to_toml(unknown_terms(arguments)));
-  for (size_t i = 0; i < files.size(); ++i) {
-    text += formatted("\n[[record]]\nfile = {}\n", to_toml(files[i]));
+  for (size_t i = 0; i < records.size(); ++i) {
+    text += "\n[[record]]\n" + records[i];
     if (!speeds.empty()) text += formatted("v0 = {}\n", to_toml(speeds[i]));
   }
   return text;

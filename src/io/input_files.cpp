@@ -139,11 +139,18 @@ const std::string& InputFiles::fingerprint(const std::string& path) {
   if (!text.empty()) return text;
   std::string parts = std::filesystem::path(path).filename();
   try {
-    const Table& whole = table(path);
-    if (const auto& base = whole.time_base)
-      parts += formatted(" {} {} {}", base->start, base->step, base->counted);
-    for (const Column& column : whole.columns) {
-      parts += formatted("\n{}\n{}\n{}", column.name, column.unit, checksum_of(column.values));
+    for (const Table* segment : table(path).segments()) {
+      if (const auto& base = segment->time_base) {
+        parts += formatted(" {} {} {}", base->start, base->step, base->counted);
+        if (base->doubt > 0) parts += formatted(" {}", base->doubt);
+      }
+      for (const Column& column : segment->columns) {
+        parts += formatted("\n{}\n{}\n{}", column.name, column.unit, checksum_of(column.values));
+        // A column's digits decide whether it is the rounding of an even grid.
+        if (column.printed)
+          parts += formatted(" {} {}", column.printed->place, column.printed->count);
+        if (!column.residues.empty()) parts += formatted(" {}", checksum_of(column.residues));
+      }
     }
   } catch (const InputError&) {
     parts = "unread";  // a task that uses the file refuses it for itself

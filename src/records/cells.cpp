@@ -69,9 +69,10 @@ std::string key_of(std::string_view text) {
   return key;
 }
 
-Lines::Lines(std::filesystem::path path, std::string_view text)
+Lines::Lines(std::filesystem::path path, std::string_view text, size_t first_line)
     : path_(std::move(path)),
       text_(text),
+      number_(first_line - 1),
       lf_(text.find('\n')),
       cr_(text.find('\r')),
       quote_(text.find('"')) {}
@@ -185,6 +186,23 @@ Cell NumberReader::read_unusual(std::string_view cell, double& value) {
 Cell classify(std::string_view cell) {
   double value = 0;
   return NumberReader().read(cell, value);
+}
+
+double residue_of(std::string_view cell, double value) {
+  uint64_t whole = 0;
+  const char* const end = cell.data() + cell.size();
+  const auto [mark, error] = std::from_chars(cell.data(), end, whole);
+  if (error != std::errc() || !(value < 1e19) || (mark != end && *mark != '.' && *mark != ','))
+    return 0;
+  double numerator = 0, denominator = 1;
+  for (const char* at = mark + (mark != end); at != end && denominator < 1e30; ++at) {
+    if (*at > '9') return 0;
+    numerator = 10 * numerator + (*at - '0');
+    denominator *= 10;
+  }
+  const auto kept = static_cast<uint64_t>(value);
+  return static_cast<double>(static_cast<int64_t>(whole - kept)) +
+         (numerator / denominator - (value - static_cast<double>(kept)));
 }
 
 bool has_digit(std::string_view text) { return text.find_first_of("0123456789") != kNone; }

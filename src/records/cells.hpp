@@ -35,7 +35,7 @@ struct Line {
 // Ends a line at LF, CRLF or CR, but not inside a short quoted cell.
 class Lines {
  public:
-  Lines(std::filesystem::path path, std::string_view text);
+  Lines(std::filesystem::path path, std::string_view text, size_t first_line = 1);
 
   std::optional<Line> next();
   std::string_view take(size_t bytes);  // raw bytes; fewer at the end of the file
@@ -46,7 +46,7 @@ class Lines {
 
   std::filesystem::path path_;
   std::string_view text_;
-  size_t at_ = 0, number_ = 0;
+  size_t at_ = 0, number_;
   size_t lf_, cr_,
       quote_;  // the next of each, kept so that an absent one is searched for only once
 };
@@ -78,6 +78,9 @@ class NumberReader {
 
 // With either decimal mark.
 Cell classify(std::string_view cell);
+
+// What a long number without sign or exponent has beyond the double that it was read as.
+double residue_of(std::string_view cell, double value);
 
 bool has_digit(std::string_view text);
 

@@ -1,5 +1,6 @@
 #include "records/columns.hpp"
 
+#include <cmath>
 #include <functional>
 
 #include "base/format.hpp"
@@ -9,6 +10,40 @@
 
 namespace hailpinn {
 namespace records {
+namespace {
+
+// Whether the unit that ends a name is that of an amount in a title, as in "Ice ball 7.5 g".
+bool ends_in_amount(const Column& column) {
+  const std::string_view name = column.name, stem = column.stem;
+  if (stem == name || !name.ends_with(column.unit) || name.size() <= stem.size()) return false;
+  const size_t cut = stem.find_last_of(" _=") + 1;
+  const std::string_view number = stem.substr(cut), words = trim(stem.substr(0, cut), " _");
+  if (classify(number) != Cell::number) return false;
+  if (number.find_first_of(".,") != std::string_view::npos) return true;
+  // A whole number may be that of a channel.
+  return name.substr(stem.size()) == " " + column.unit &&
+         quantity_of_name(words) == Quantity::none &&
+         !one_of(key_of(words), {"ch", "chan", "channel", "sensor"});
+}
+
+// It rises evenly, but for rounding or jitter. No motion that is worth recording does.
+bool is_ramp(const std::vector<double>& values) {
+  constexpr size_t kFewestRows = 16;
+  if (values.size() < kFewestRows) return false;
+  const double span = values.back() - values[0];
+  const double step = span / static_cast<double>(values.size() - 1);
+  double least = step, most = step, off = 0;
+  for (size_t i = 1; i < values.size(); ++i) {
+    const double rise = values[i] - values[i - 1];
+    if (!(rise >= 0)) return false;
+    least = std::min(least, rise);
+    most = std::max(most, rise);
+    off = std::max(off, std::abs(values[i] - values[0] - static_cast<double>(i) * step));
+  }
+  return 4 * most < span && off <= 1.5 * (most - least) + 1e-6 * step;
+}
+
+}  // namespace
 
 Column named_column(std::string_view name, size_t position) {
   Column column{.name = name.empty() ? std::to_string(position + 1) : std::string(name)};
@@ -23,6 +58,12 @@ Column named_column(std::string_view name, size_t position) {
   if (lower(column.unit) == "in" && !length &&
       (name.ends_with("_" + column.unit) || name.ends_with(" " + column.unit))) {
     column.unit = "inch or input?";
+  }
+  if (ends_in_amount(column)) column.unit += ", or the end of a title?";
+  // Rigol joins the two, as in CH1V.
+  if (name.size() == 4 && name.starts_with("CH") && has_digit(name) && name.ends_with('V')) {
+    column.stem = name.substr(0, 3);
+    column.unit = "V";
   }
   return column;
 }
@@ -60,9 +101,16 @@ Quantity quantity_of_name(std::string_view stem) {
 }
 
 Quantity evident_quantity(const Column& column) {
+  if (column.stamped) return Quantity::time;
   const Quantity by_name = quantity_of_name(column.stem);
   const auto unit = parse_unit(column.unit);
-  if (unit == Unit{}) return by_name;
+  if (unit == Unit{}) {
+    if (by_name > Quantity::acceleration || !is_ramp(column.values)) return by_name;
+    // An oscilloscope calls its time X. Whole numbers there count samples.
+    const auto whole = [](double value) { return value == std::floor(value); };
+    return column.stem == "X" && !std::ranges::all_of(column.values, whole) ? Quantity::time
+                                                                            : Quantity::none;
+  }
   // A word outranks its unit, so that a wrong unit is reported. A letter does not: T [K].
   if (by_name != Quantity::none && column.stem.size() > 1) return by_name;
   return unit && unit->quantity <= Quantity::time ? unit->quantity : Quantity::none;
@@ -77,14 +125,35 @@ std::vector<const Column*> evident_columns(const Table& table, Quantity quantity
     found.push_back(&column);
   }
   if (quantity == Quantity::time) {
-    // Seconds go before a clock time in text, and a column called time before a mere duration.
+    // Seconds go before clock times, but these and a column called time before a mere duration.
     const auto prefer = [&](auto good) {
       if (std::ranges::any_of(found, good)) std::erase_if(found, std::not_fn(good));
     };
     prefer([](const Column* c) { return c->has_numbers(); });
-    prefer([](const Column* c) { return quantity_of_name(c->stem) == Quantity::time; });
+    const auto named = [](const Column* c) { return quantity_of_name(c->stem) == Quantity::time; };
+    if (std::ranges::any_of(found, &Column::stamped)) {
+      prefer([&](const Column* c) {
+        return c->stamped || named(c) ||
+               (std::ranges::is_sorted(c->values) && c->values.front() < c->values.back());
+      });
+      prefer([](const Column* c) { return !c->stamped; });
+    }
+    prefer(named);
   }
   return found;
+}
+
+bool yields_to_header(const Table& table, const Column& time) {
+  if (!table.time_base) return false;
+  if (!time.has_numbers()) return true;
+  // Clock times that are too coarse to tell the rows apart only say when the test was.
+  if (time.stamped)
+    return std::ranges::adjacent_find(time.values) != time.values.end() ||
+           time.printed.value_or(Digits{}).place == 0;
+  if (!time.unit.empty() || time.name == "X_Value") return false;
+  const auto skips = [](double before, double next) { return next != before + 1; };
+  const bool counts_rows = std::ranges::adjacent_find(time.values, skips) == time.values.end();
+  return counts_rows || quantity_of_name(time.stem) != Quantity::time;
 }
 
 std::string list_columns(const Table& table) {

@@ -24,6 +24,9 @@ Quantity evident_quantity(const Column& column);
 // The columns with data that evidently hold this quantity. Equal time columns count once.
 std::vector<const Column*> evident_columns(const Table& table, Quantity quantity);
 
+// Whether the header's time base goes before this evident column of time.
+bool yields_to_header(const Table& table, const Column& time);
+
 // "the columns are ...", to end a message.
 std::string list_columns(const Table& table);
 

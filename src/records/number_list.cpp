@@ -18,7 +18,7 @@ using namespace records;
 std::vector<double> numbers_of(const Table& table, Quantity quantity) {
   std::vector<const Column*> all;
   for (const Column& column : table.columns) {
-    if (column.has_numbers()) all.push_back(&column);
+    if (column.has_numbers() && !column.stamped) all.push_back(&column);
   }
   std::vector<const Column*> chosen = all;
   if (all.size() > 1 && (table.rows() > 1 || table.columns[0].name != "1")) {
@@ -66,6 +66,7 @@ bool try_pieces(const std::filesystem::path& path, const TableSink& sink, size_t
     try {
       if (is_hdf5(piece) || is_uff(piece)) return false;
       const Table table = read_delimited(path, piece);
+      if (!table.later.empty()) return false;
       size_t end = 0;
       for (size_t row = 1; row < table.lines[0]; ++row) end = piece.find('\n', end) + 1;
       if (count == 0) header = piece.substr(0, end);
@@ -82,7 +83,11 @@ bool try_pieces(const std::filesystem::path& path, const TableSink& sink, size_t
 void read_in_pieces(const std::filesystem::path& path, const TableSink& sink) {
   size_t count = 0;
   // The whole file settles what a piece left open, or gives the error its true line.
-  if (!try_pieces(path, sink, count)) sink(read_table(path), count);
+  if (try_pieces(path, sink, count)) return;
+  const Table table = read_table(path);
+  if (!table.later.empty())
+    throw InputError(table.later[0].place(0) + ": a second segment begins here; a list has one");
+  sink(table, count);
 }
 
 void read_number_list(const std::filesystem::path& path, Listed kind, const NumberSink& sink) {

@@ -9,6 +9,7 @@
 #include "records/cells.hpp"
 #include "records/clipping.hpp"
 #include "records/columns.hpp"
+#include "records/time_column.hpp"
 
 namespace hailpinn {
 namespace {
@@ -30,19 +31,56 @@ bool suits(Quantity quantity, const Role& role) {
          (role.quantity == Quantity::none && quantity <= Quantity::force);
 }
 
+// Rows [first, last) of one segment.
+struct Stretch {
+  const Table* table;
+  size_t first, last;
+  std::string name;
+};
+
+// What `rows`, which count through the whole file, take of each segment.
+std::vector<Stretch> stretches_of(const Table& table,
+                                  const std::optional<std::array<size_t, 2>>& rows) {
+  const std::vector<const Table*> segments = table.segments();
+  const size_t all = segments.back()->first_row + segments.back()->rows();
+  if (all < 2) refuse(table.path, 0, "a record needs at least 2 data rows");
+  const auto [first, last] = rows.value_or(std::array<size_t, 2>{0, all});
+  if (last > all || first >= last - std::min<size_t>(last, 1)) {
+    refuse(table.path, 0,
+           formatted("rows = [{}, {}] must hold at least 2 of the file's {} data rows; they "
+                     "count from 0, and the end is excluded",
+                     first, last, all));
+  }
+  std::vector<Stretch> stretches;
+  for (size_t i = 0; i < segments.size(); ++i) {
+    const Table& segment = *segments[i];
+    const size_t begin = segment.first_row, end = begin + segment.rows();
+    if (end <= first || begin >= last) continue;
+    stretches.push_back({&segment, std::max(first, begin) - begin, std::min(last, end) - begin,
+                         record_name(table, i)});
+    if (const Stretch& part = stretches.back(); part.last - part.first < 2) {
+      throw InputError(formatted("{}: data row {} is alone in its segment; leave it out with rows",
+                                 segment.place(part.first), begin + part.first));
+    }
+  }
+  return stretches;
+}
+
+Stretch only_stretch(const Table& table, const std::optional<std::array<size_t, 2>>& rows) {
+  const std::vector<Stretch> all = stretches_of(table, rows);
+  if (all.size() == 1) return all[0];
+  const size_t begin = all[0].table->first_row;
+  throw InputError(
+      formatted("{}: a segment begins here that does not follow on, and one history is needed; "
+                "choose its rows, such as {} to {}, or save it by itself",
+                all[1].table->place(0), begin + all[0].first, begin + all[0].last));
+}
+
 // Takes the chosen rows of columns in SI, each column for one role.
 class Extractor {
  public:
-  Extractor(const Table& table, const std::optional<std::array<size_t, 2>>& rows)
-      : table_(table), first_(rows ? (*rows)[0] : 0), last_(rows ? (*rows)[1] : table.rows()) {
-    if (table.rows() < 2) fail("a record needs at least 2 data rows");
-    if (last_ > table.rows() || first_ >= last_ - std::min<size_t>(last_, 1)) {
-      fail(
-          formatted("rows = [{}, {}] must hold at least 2 of the file's {} data rows; they "
-                    "count from 0, and the end is excluded",
-                    first_, last_, table.rows()));
-    }
-  }
+  explicit Extractor(const Stretch& stretch)
+      : table_(*stretch.table), first_(stretch.first), last_(stretch.last) {}
 
   [[noreturn]] void fail(std::string_view why) const { refuse(table_.path, 0, why); }
 
@@ -91,34 +129,63 @@ class Extractor {
     return values;
   }
 
-  std::vector<double> time(const SignalSource& source, std::optional<double> rate) {
-    if (rate) {
-      if (!source.column.empty() || source.scale) fail("give either time or rate, not both");
-      if (!(*rate > 0) || !std::isfinite(*rate)) fail("rate must be a positive number, in Hz");
-      return increasing(row_numbers(), [&](double row) { return row / *rate; });
+  Times time(const SignalSource& source, std::optional<double> rate) {
+    Times times = rate ? at_rate(source, *rate) : from_file(source);
+    const std::vector<double>& time = times.values;
+    for (size_t i = 1; i < time.size(); ++i) {
+      if (time[i] > time[i - 1]) continue;
+      const double before = times.origin + time[i - 1], now = times.origin + time[i];
+      fail_at(i, time[i] == time[i - 1]
+                     ? formatted("the time {:.14g} s is repeated; delete the row, or give rate "
+                                 "if the samples are evenly spaced",
+                                 now)
+                     : formatted("time runs backwards, from {:.14g} s to {:.14g} s; sort the "
+                                 "rows, or choose one stretch with rows",
+                                 before, now));
     }
-    const Column* column =
-        source.column.empty() ? evident(Quantity::time) : &find_column(table_, source.column);
-    const auto& base = table_.time_base;
-    if (base && !source.scale) {
-      const auto seconds = [&](double count) { return base->start + count * base->step; };
-      const Column& counter = table_.columns[0];
-      if (base->counted && (!column || column == &counter)) {
-        return increasing(complete(counter, kTime, {.scale = 1}), seconds);
-      }
-      // A column of clock times in text is passed over, unless it was asked for.
-      if (!column || (!column->has_numbers() && (column->fault.empty() || source.column.empty()))) {
-        return increasing(row_numbers(), seconds);
-      }
-    }
-    if (!column) ask("no column is evidently time; name it with time, or give rate");
-    return increasing(complete(*column, kTime, source), std::identity());
+    return times;
   }
 
  private:
+  Times at_rate(const SignalSource& source, double rate) {
+    if (!source.column.empty() || source.scale) fail("give either time or rate, not both");
+    if (!(rate > 0) || !std::isfinite(rate)) fail("rate must be a positive number, in Hz");
+    return counted_times({0, 1 / rate}, row_numbers());
+  }
+
+  Times from_file(const SignalSource& source) {
+    const bool named = !source.column.empty();
+    const Column* column = named ? &find_column(table_, source.column) : evident(Quantity::time);
+    if (const auto& base = table_.time_base; base && !source.scale) {
+      const Column& counter = table_.columns[0];
+      if (base->counted && (!column || column == &counter))
+        return counted_times(*base, complete(counter, kTime, {.scale = 1}));
+      if (!column || (named ? !column->has_numbers() && column->fault.empty()
+                            : yields_to_header(table_, *column))) {
+        return counted_times(*base, row_numbers());
+      }
+    }
+    if (!column) ask("no column is evidently time; name it with time, or give rate");
+    complete(*column, kTime, {.scale = source.scale});
+    Times times = column_times(table_, *column, first_, last_, seconds_in(*column, source.scale));
+    if (source.offset) times.origin -= *source.offset;
+    return times;
+  }
+
+  double seconds_in(const Column& column, std::optional<double> scale) const {
+    const auto unit = scale ? std::nullopt : evident_time_unit(table_, column);
+    if (!unit) return factor(column, kTime, scale);
+    if (unit->seconds) return *unit->seconds;
+    fail(
+        formatted("the unit of the time in column {} is in doubt: {}; name it like 't (ms)', or "
+                  "give scale.time in seconds per unit of the file",
+                  cite(column.name), unit->reason));
+  }
+
   [[noreturn]] void fail_at(size_t index, std::string_view why) const {
     const size_t row = first_ + index;
-    throw InputError(formatted("{}: data row {}: {}", table_.place(row), row, why));
+    throw InputError(
+        formatted("{}: data row {}: {}", table_.place(row), table_.first_row + row, why));
   }
 
   double factor(const Column& column, const Role& role, std::optional<double> scale) const {
@@ -167,21 +234,6 @@ class Extractor {
     return rows;
   }
 
-  std::vector<double> increasing(std::vector<double> time, auto to_seconds) const {
-    std::ranges::transform(time, time.begin(), to_seconds);
-    for (size_t i = 1; i < time.size(); ++i) {
-      if (time[i] > time[i - 1]) continue;
-      fail_at(i, time[i] == time[i - 1]
-                     ? formatted("the time {:.12g} s is repeated; delete the row, or give rate "
-                                 "if the times were rounded",
-                                 time[i])
-                     : formatted("time runs backwards, from {:.12g} s to {:.12g} s; sort the "
-                                 "rows, or choose one stretch with rows",
-                                 time[i - 1], time[i]));
-    }
-    return time;
-  }
-
   const Table& table_;
   size_t first_, last_;
   std::vector<const Column*> used_;
@@ -199,12 +251,14 @@ const Column* evident_contact_force(const Extractor& extractor) {
   return column;
 }
 
-}  // namespace
-
-Record read_record(const Table& table, const RecordSource& source) {
-  Extractor extractor(table, source.rows);
-  Record record{.name = table.path.filename().string()};
-  record.time = extractor.time(source.time.value_or(SignalSource{}), source.rate);
+Record record_in(const Stretch& stretch, const RecordSource& source) {
+  const Table& table = *stretch.table;
+  Extractor extractor(stretch);
+  Times times = extractor.time(source.time.value_or(SignalSource{}), source.rate);
+  Record record{.name = stretch.name,
+                .time = std::move(times.values),
+                .origin = times.origin,
+                .clock_doubt = times.doubt};
   if (source.load) {
     if (source.load->column.empty()) extractor.ask("the load needs the name of its column");
     record.load = extractor.complete(find_column(table, source.load->column), kLoad, *source.load);
@@ -237,13 +291,34 @@ Record read_record(const Table& table, const RecordSource& source) {
   return record;
 }
 
-Series read_series(const Table& table, const std::optional<std::string>& time,
-                   const std::optional<std::string>& column, std::optional<double> rate,
-                   const std::optional<std::array<size_t, 2>>& rows) {
-  Extractor extractor(table, rows);
+}  // namespace
+
+std::string record_name(const Table& table, size_t segment) {
+  const std::string file = table.path.filename().string();
+  return table.later.empty() ? file : formatted("{}#{}", file, segment + 1);
+}
+
+std::vector<Record> read_records(const Table& table, const RecordSource& source) {
+  std::vector<Record> records;
+  for (const Stretch& stretch : stretches_of(table, source.rows))
+    records.push_back(record_in(stretch, source));
+  return records;
+}
+
+Record read_record(const Table& table, const RecordSource& source) {
+  return record_in(only_stretch(table, source.rows), source);
+}
+
+Series read_series_from_origin(const Table& file, const std::optional<std::string>& time,
+                               const std::optional<std::string>& column, std::optional<double> rate,
+                               const std::optional<std::array<size_t, 2>>& rows) {
+  const Stretch stretch = only_stretch(file, rows);
+  const Table& table = *stretch.table;
+  Extractor extractor(stretch);
   const bool bare_pair = table.columns.size() == 2 && table.columns[0].name == "1" &&
                          !table.time_base && !rate && column.value_or("") != "1";
-  Series series{.time = extractor.time({time.value_or(bare_pair ? "1" : "")}, rate)};
+  Times times = extractor.time({time.value_or(bare_pair ? "1" : "")}, rate);
+  Series series{.time = std::move(times.values), .origin = times.origin};
   std::vector<const Column*> others;
   for (const Column& other : table.columns) {
     if (extractor.is_used(&other) || evident_quantity(other) == Quantity::time) continue;
@@ -252,6 +327,20 @@ Series read_series(const Table& table, const std::optional<std::string>& time,
   if (column) others = {&find_column(table, *column)};
   if (others.size() != 1) extractor.ask("name the column that holds the load");
   series.values = extractor.complete(*others[0], kLoad, {});
+  return series;
+}
+
+Series read_series(const Table& table, const std::optional<std::string>& time,
+                   const std::optional<std::string>& column, std::optional<double> rate,
+                   const std::optional<std::array<size_t, 2>>& rows) {
+  Series series = read_series_from_origin(table, time, column, rate, rows);
+  for (double& t : series.time) t += series.origin;
+  if (std::ranges::adjacent_find(series.time) != series.time.end()) {
+    refuse(table.path, 0,
+           formatted("its times start at {:.6g} s; a load counts them from the start of the motion",
+                     series.origin));
+  }
+  series.origin = 0;
   return series;
 }
 

@@ -26,22 +26,33 @@ struct RecordSource {
   std::optional<double> rate;
   std::array<std::optional<SignalSource>, 4> signals;  // indexed by Channel
   std::optional<SignalSource> load;
-  std::optional<std::array<size_t, 2>> rows;  // data rows from 0, end excluded
+  std::optional<std::array<size_t, 2>> rows;  // data rows of the file from 0, end excluded
   bool allow_clipped = false;
 };
 
-// Fills name, time, signals and load, in SI. If the source names no signal, the channels come
-// from unambiguous column names and units.
+// One for each segment that the rows reach, with its name, time, signals and load in SI. If the
+// source names no signal, the channels come from unambiguous column names and units.
+std::vector<Record> read_records(const Table& table, const RecordSource& source);
+// It refuses rows that make more than one.
 Record read_record(const Table& table, const RecordSource& source);
+
+// The file's name, and the number of the segment where it has several.
+std::string record_name(const Table& table, size_t segment);
 
 struct Series {
   std::vector<double> time, values;
+  double origin = 0;  // as in a Record
 };
 
 // A load table, in SI. With no names, it is the time column and the one other column.
 Series read_series(const Table& table, const std::optional<std::string>& time,
                    const std::optional<std::string>& column, std::optional<double> rate = {},
                    const std::optional<std::array<size_t, 2>>& rows = {});
+
+// The same for a caller to whom time 0 means nothing, with an origin that is far away kept apart.
+Series read_series_from_origin(const Table& file, const std::optional<std::string>& time,
+                               const std::optional<std::string>& column, std::optional<double> rate,
+                               const std::optional<std::array<size_t, 2>>& rows);
 
 // Matches without regard to case or unit, an exact match first; a number from 1 is a position.
 const Column& find_column(const Table& table, std::string_view name);

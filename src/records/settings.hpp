@@ -16,6 +16,7 @@ struct HeaderSetting {
   std::string key;
   std::vector<std::string> values;  // one, or one for each column after the first
   size_t line = 0;
+  bool printed = false;  // its numbers were written for a reader, and so may be rounded
 };
 
 bool is_known_setting(std::string_view key);

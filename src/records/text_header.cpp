@@ -11,7 +11,15 @@ using Cells = std::vector<std::string_view>;
 
 // Between blanks, "Time (s)  X (mm)" falls into more cells than there are columns.
 Cells heading_cells(const Row& row, const TextLayout& layout) {
-  if (layout.separator != ' ' || row.cells.size() <= layout.extent) return row.cells;
+  if (layout.separator != ' ') return row.cells;
+  // A date and a clock time fall into two cells under one name.
+  if (const auto& stamps = layout.stamps;
+      stamps.size() == 2 && stamps[1] == stamps[0] + 1 && row.cells.size() + 1 == layout.extent) {
+    Cells cells = row.cells;
+    cells.insert(cells.begin() + static_cast<ptrdiff_t>(stamps[0]), "date");
+    return cells;
+  }
+  if (row.cells.size() <= layout.extent) return row.cells;
   const auto joined = [&](auto continues) {
     Cells cells;
     for (const auto cell : row.cells) {
@@ -124,6 +132,19 @@ HeaderSetting setting_of(const Row& row, size_t cells, const TextLayout& layout)
   return setting;
 }
 
+// "CH1:V CH2:mV" is a value for each channel.
+void drop_channel_names(HeaderSetting& setting) {
+  std::vector<std::string> values;
+  for (const std::string_view value : setting.values) {
+    if (!value.starts_with("CH") || value.find(':') == std::string_view::npos) return;
+    for (size_t colon = value.find(':'); colon < value.size(); colon = value.find(':', colon + 1)) {
+      const std::string_view rest = trim(value.substr(colon + 1));
+      values.emplace_back(rest.substr(0, rest.find(' ')));
+    }
+  }
+  setting.values = std::move(values);
+}
+
 void refuse_short_names(const std::filesystem::path& path, const TextLayout& layout) {
   if (layout.above.empty()) return;
   const Row& row = layout.above.back();
@@ -171,6 +192,19 @@ TextHeader read_header(const std::filesystem::path& path, const TextLayout& layo
         {std::string(names[i]), {std::string(units_row->cells[i])}, units_row->line.number});
     names[i] = {};
   }
+  // So is "tInc = 1e-6" among the names.
+  for (size_t i = layout.width(); i < names.size(); ++i) {
+    const size_t sign = names[i].find('=');
+    if (sign == std::string_view::npos) continue;
+    header.settings.push_back({std::string(trim(names[i].substr(0, sign))),
+                               {std::string(trim(names[i].substr(sign + 1)))},
+                               header.names_line});
+    names[i] = {};
+  }
+  for (HeaderSetting& setting : header.settings) {
+    setting.printed = true;
+    drop_channel_names(setting);
+  }
   while (!names.empty() && names.back().empty()) names.pop_back();
 
   names.resize(std::max(names.size(), layout.extent) - header.first_cell);
@@ -179,6 +213,7 @@ TextHeader read_header(const std::filesystem::path& path, const TextLayout& layo
   if (units_row) {
     header.units_line = units_row->line.number;
     for (size_t i = 0; i < std::min(names.size(), units_row->cells.size()); ++i) {
+      if (units_row->cells[i] == "Value") continue;  // Siglent's word for any unit
       state_unit(header.columns[i], units_row->cells[i], place(path, header.units_line));
     }
   }

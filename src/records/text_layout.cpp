@@ -6,17 +6,17 @@
 
 #include "base/format.hpp"
 #include "records/settings.hpp"
+#include "records/stamps.hpp"
 
 namespace hailpinn::records {
 namespace {
 
-constexpr size_t kOpeningLines = 2000;
 constexpr size_t kOpeningBytes = size_t{1} << 20;
 
-std::vector<Line> opening_lines(const std::filesystem::path& path, std::string_view text) {
+std::vector<Line> opening_lines(const std::filesystem::path& path, const TextPart& part) {
   std::vector<Line> opening;
-  Lines lines(path, text);
-  for (size_t bytes = 0; opening.size() < kOpeningLines && bytes < kOpeningBytes;) {
+  Lines lines(path, part.text, part.first_line);
+  for (size_t bytes = 0; opening.size() < part.opening_lines && bytes < kOpeningBytes;) {
     const auto line = lines.next();
     if (!line) break;
     opening.push_back(*line);
@@ -38,7 +38,7 @@ char elect_separator(std::span<const Line> lines) {
       split(line.text, kSeparators[s], cells);
       if (cells.size() < 2 && kSeparators[s] != ' ') continue;
       for (const auto cell : cells) {
-        if (classify(cell) != Cell::number) continue;
+        if (classify(cell) != Cell::number && !parse_stamp(cell)) continue;
         digits[s] += std::ranges::count_if(cell, [](unsigned char c) { return std::isdigit(c); });
       }
     }
@@ -79,7 +79,7 @@ std::span<const Row> typical_rows(std::span<const Row> rows) {
     for (; last < rows.size() && columns_with(rows[last], Cell::text) == text; ++last) {
       weight += std::ranges::count(rows[last].kinds, Cell::number);
     }
-    if (rows[first].kind(0) != Cell::text) weight *= 16;
+    if (rows[first].kind(0) != Cell::text || parse_stamp(rows[first].cells[0])) weight *= 16;
     if (weight >= most) {
       most = weight;
       best = rows.subspan(first, last - first);
@@ -136,13 +136,17 @@ TextLayout layout_for(const std::filesystem::path& path, std::span<const Line> l
                              cite(data.back().line.text)));
   }
   for (const Row& row : typical) layout.extent = std::max(layout.extent, row.extent());
+  // A heading or a footer can have its text just where the rows have their dates.
+  const Row& middle = typical[typical.size() / 2];
   for (size_t i = 0; i < layout.extent; ++i) {
     if (std::ranges::any_of(typical, [&](const Row& row) { return row.kind(i) == Cell::number; })) {
       layout.numeric.push_back(i);
+    } else if (middle.kind(i) == Cell::text && parse_stamp(middle.cells[i])) {
+      layout.stamps.push_back(i);
     }
   }
   if (typical[0].kind(0) == Cell::missing) layout.beside = layout.numeric[0];
-  const size_t first = first_data_row(data, typical[0], layout);
+  const size_t first = first_data_row(data, layout.stamps.empty() ? typical[0] : middle, layout);
   layout.block.assign(data.begin() + first, data.end());
   std::erase_if(rows, [&](const Row& row) { return row.line.number >= data[first].line.number; });
   layout.above = std::move(rows);
@@ -159,6 +163,16 @@ bool could_be_one_column(const TextLayout& layout) {
          });
 }
 
+// A single column shows no separator, but its heading may, as in "CH1(V),tInc = 1e-6".
+bool has_settings_beside_one_name(const TextLayout& layout) {
+  if (layout.separator != ' ' || layout.extent != 1 || layout.above.empty()) return false;
+  const std::string_view heading = layout.above.back().line.text;
+  return heading.find(',') < heading.find('=') && heading.find('=') < heading.size() &&
+         std::ranges::none_of(
+             layout.block,
+             [](const Row& row) { return row.line.text.find(',') != std::string_view::npos; });
+}
+
 }  // namespace
 
 size_t Row::extent() const {
@@ -171,9 +185,10 @@ size_t TextLayout::count(const Row& row, Cell kind) const {
   return std::ranges::count_if(numeric, [&](size_t i) { return row.kind(i) == kind; });
 }
 
-TextLayout find_layout(const std::filesystem::path& path, std::string_view text) {
-  const std::vector<Line> lines = opening_lines(path, text);
+TextLayout find_layout(const std::filesystem::path& path, const TextPart& part) {
+  const std::vector<Line> lines = opening_lines(path, part);
   TextLayout layout = layout_for(path, lines, elect_separator(lines));
+  if (has_settings_beside_one_name(layout)) return layout_for(path, lines, ',');
   if (!could_be_one_column(layout)) return layout;
   if (layout.above.empty()) {
     const Line& line = layout.block[0].line;

@@ -34,6 +34,17 @@ TEST(Delimited, EveryLayoutReadsAsTheCleanFile) {
            "x_mm\tt\n1.5\t0\n-2\t0.5\n3\t1\n",
            "X,CH1,Start,Increment,\nSequence,mm,-2,0.5\n4,1.5,\n5,-2,\n6,3,\n",
            "Y_Unit_Label\tmm\t\nDelta_X\t0,5\t\nX_Value\tA\tComment\n\t1,5\n\t-2\tbump\n\t3\n",
+           "Sample Interval,CH1:0.5\nVertical Units,CH1:mm,,\nHorizontal Units,us,,\nSource,CH1\n"
+           "Second,Value\n0,1.5\n0.5,-2\n1,3\n",
+           "Vertical Units,CH1:mm "
+           "CH2:V,,\nSource,CH1,CH2\nSecond,Value,Value\n0,1.5,0\n0.5,-2,0\n1,3,0\n",
+           "CH1(mm),t0 = 0s, tInc = 5e-01,\n1.5,,\n-2,,\n3,,\n",
+           "CH1(mm),t0 = 0s, tInc = 5e-01\n1.5\n-2\n3\n",
+           "Ice ball 7.5 g\nmm\n# dt = 0.5\n1.5\n-2\n3\n",
+           "Uhrzeit,Zeit (s),x_mm\n12:00:00,0,1.5\n12:00:00,0.5,-2\n12:00:01,1,3\n",
+           "timestamp x_mm\n2024-05-01 10:00:00.0 1.5\n2024-05-01 10:00:00.5 -2\n2024-05-01 "
+           "10:00:01.0 3\n",
+           "t,x_mm\n10:00:00,1.5\n10:00:00.5,-2\n10:00:01,3\nMean,0.83\n",
            "Horizontal Units,s,,0,1.5,\nVertical Units,mm,,0.5,-2,\n,,,1,3,\n",
        }) {
     SCOPED_TRACE(text);
@@ -79,6 +90,170 @@ TEST(Delimited, GapsAreMissingSamples) {
   const Table table = table_of("t,x\n0,\n1,NaN\n\n2,2.5\n3,#N/A\n4,n/a\n");
   EXPECT_THAT(table.columns[1].values, near({NAN, NAN, 2.5, NAN, NAN}));
   EXPECT_THAT(table.lines, testing::ElementsAre(2, 3, 5, 6, 7));
+}
+
+TEST(Delimited, ATitleIsNotAUnit) {
+  for (const std::string title : {"Ice ball 7.5 g", "Ice ball 25 mm", "shot_7.5_g", "At 23 m/s"}) {
+    const std::string text = title + "\n1.5\n2.5\n1.0\n";
+    EXPECT_THAT(refusal_of(text, {.rate = 1}), HasSubstr("no column is evidently a signal"));
+    EXPECT_THAT(refusal_of(text, {.rate = 1, .signals = {SignalSource{"1"}}}),
+                HasSubstr("the end of a title"));
+  }
+  for (const std::string name : {"Position 2 mm", "CH 1 mm", "laser_2_mm"}) {
+    EXPECT_THAT(record_of(name + "\n1.5\n2.5\n", {.rate = 1}).signals[0].values,
+                near({1.5e-3, 2.5e-3}));
+  }
+}
+
+// A table whose first cells are these.
+std::string stamped(const std::vector<std::string>& cells) {
+  std::string text = std::ranges::count(cells[0], ';') > 0 ? "Date;Time;x\n" : "when;x\n";
+  for (const std::string& cell : cells) text += cell + ";1.5\n";
+  return text;
+}
+
+TEST(Delimited, DatesAndClockTimesAreSecondsFromTheFirstRow) {
+  for (const auto& cells : std::vector<std::vector<std::string>>{
+           {"2024-02-28T23:59:59.75", "2024-02-29T00:00:00", "2024-02-29T00:00:01.25"},
+           {"2023-12-31 23:59:59,750", "2024-01-01", "2024-01-01 00:00:01,250"},
+           {"2024-03-31T01:59:59.75+01:00", "2024-03-31T03:00:00+0200", "2024-03-31T01:00:01.25Z"},
+           {"2024-05-01 04:29:59.75 -05:30", "2024-05-01 10:00 UTC", "2024-05-01 12:00:01.25+02"},
+           {"20240501T095959.75", "20240501T100000", "20240501T100001.25"},
+           {"01/05/2024 09:59:59.75", "01/05/2024 10:00:00", "01/05/2024 10:00:01.25"},
+           {"01/05/2024 23:59:59.75", "02/05/2024 00:00:00", "02/05/2024 00:00:01.25"},
+           {"5/1/24 11:59:59.75 PM", "5/2/24 12:00:00 AM", "5/2/24 12:00:01.25 AM"},
+           {"30.04.2024;23:59:59,75", "01.05.2024;00:00:00,00", "01.05.2024;00:00:01,25"},
+           {"30-Apr-2024 23:59:59.75", "01-May-2024 00:00:00", "01-May-2024 00:00:01.25"},
+           {"May 1, 2024 11:59:59.75 AM", "May 1, 2024 12:00 PM", "May 1, 2024 12:00:01.25 PM"},
+           {"23:59:59.750", "00:00:00.000", "00:00:01.250"},
+           {"9:59:59:750", "10:00:00:000", "10:00:01:250"},
+           {"00:00.0", "00:00.25", "00:01.5"},
+       }) {
+    SCOPED_TRACE(cells[0]);
+    Record record;
+    ASSERT_EQ(refusal([&] { record = record_of(stamped(cells)); }), "accepted");
+    EXPECT_THAT(record.time, testing::ElementsAre(0, 0.25, 1.5));
+  }
+  EXPECT_THAT(record_of(stamped({"59:59.5", "00:00.5"})).time, near({3599.5, 3600.5}));
+  EXPECT_THAT(
+      record_of(stamped({"2024-05-01T10:00:00.123456789", "2024-05-01T10:00:00.123456796"})).time,
+      testing::ElementsAre(0, 7e-9));
+  EXPECT_THAT(record_of("t,x\n2024-05-01T10:00:00,1\n2024-05-01T10:00:01,\n2024-05-01T10:00:02,3\n")
+                  .signals[0]
+                  .values,
+              near({1, NAN, 3}));
+}
+
+TEST(Delimited, DatesAndClockTimesThatAreInDoubtAreRefused) {
+  for (const auto& [first, second, message] : std::vector<std::array<std::string, 3>>{
+           {"01/05/2024 10:00:00", "03/06/2024 10:00:00", "the day or the month first"},
+           {"13/05/2024 10:00:00", "05/13/2024 10:00:01", "in another order"},
+           {"10:05", "10:06", "hours and minutes, or minutes and seconds"},
+           {"2023-02-28 10:00:00", "2023-02-29 10:00:00", "is not a date or clock time"},
+           {"10:00:00", "10:61:00", "is not a date or clock time"},
+           {"01:59:59 CET", "03:00:00 CEST", "in another zone"},
+           {"12:59:59", "01:00:00", "time runs backwards"},
+       }) {
+    EXPECT_THAT(refusal_of(stamped({first, second})),
+                testing::AllOf(HasSubstr("lab:3: "), HasSubstr(message)));
+  }
+}
+
+// Writes a LabVIEW file, whose one channel is a sine of the time at which it is sampled.
+struct Lvm {
+  double step = 0.001;
+  bool x_values = true;
+  std::string text =
+      "LabVIEW Measurement\t\nWriter_Version\t2\nSeparator\tTab\n***End_of_Header***\t\n";
+
+  Lvm& header(int samples, double x0, double clock = 0, std::string_view unit = "m") {
+    text += formatted(
+        "\t\nChannels\t1\t\nSamples\t{}\t\nDate\t2024/05/"
+        "01\t\nTime\t10:00:{:022.19f}\t\nY_Unit_Label"
+        "\t{}\t\nX0\t{:.16E}\t\nDelta_X\t{:.6f}\t\n***End_of_Header***\t\t\nX_Value\tu\tComment\n",
+        samples, clock, unit, x0, step);
+    return *this;
+  }
+
+  Lvm& rows(int count, double x0, double from) {
+    for (int i = 0; i < count; ++i) {
+      if (x_values) text += formatted("{:.6f}", x0 + i * step);
+      text += formatted("\t{:.6f}\n", std::sin(100 * (from + i * step)));
+    }
+    return *this;
+  }
+
+  [[nodiscard]] std::vector<Record> read(const RecordSource& source = {}) const {
+    return read_records(table_of(text), source);
+  }
+};
+
+void expect_sine(const Record& record, size_t rows, double from) {
+  ASSERT_EQ(record.time.size(), rows);
+  for (size_t i = 0; i < rows; ++i) {
+    const double t = from + record.time[i] - record.time[0];
+    ASSERT_NEAR(record.signals[0].values[i], std::sin(100 * t), 2e-5) << i;
+  }
+}
+
+TEST(LabView, SegmentsThatFollowOnAreOneRecordAndGiveTheStep) {
+  for (const double step : {0.001, 6 / 51200.0}) {
+    for (const bool x_values : {true, false}) {
+      for (const bool by_x0 : {true, false}) {
+        SCOPED_TRACE(formatted("{} {} {}", step, x_values, by_x0));
+        Lvm file{step, x_values};
+        for (int k = 0; k < 5; ++k) {
+          const double start = 1000 * k * step, x0 = by_x0 ? start : 0;
+          file.header(1000, x0, start - x0).rows(1000, x0, start);
+          file.text += "***Start_Special***\n1\t2\n***End_Special***\n";
+        }
+        const auto records = file.header(0, 0).read();
+        ASSERT_EQ(records.size(), 1);
+        EXPECT_EQ(records[0].name, "lab");
+        expect_sine(records[0], 5000, 0);
+        EXPECT_LT(records[0].clock_doubt, by_x0 ? 1e-12 : 1e-4);
+      }
+    }
+  }
+  for (const bool x_values : {true, false})
+    expect_sine(Lvm{0.001, x_values}.header(50, 0).rows(100, 0, 0).read().at(0), 100, 0);
+}
+
+TEST(LabView, OtherSegmentsAreARecordEach) {
+  for (const Lvm& file : {
+           Lvm{}.header(50, 0).rows(50, 0, 0).rows(50, 0, 7),
+           Lvm{}.header(50, 0).rows(50, 0, 0).rows(50, 7, 7),
+           Lvm{}.header(50, 0).rows(50, 0, 0).header(50, 0, 7).rows(50, 0, 7),
+           Lvm{0.001, false}.header(50, 0).rows(50, 0, 0).header(50, 7).rows(50, 7, 7),
+           Lvm{0.001, false}.header(50, 0).rows(50, 0, 0).rows(50, 0, 7),
+       }) {
+    SCOPED_TRACE(file.text);
+    const auto records = file.read();
+    ASSERT_EQ(records.size(), 2);
+    EXPECT_EQ(records[1].name, "lab#2");
+    expect_sine(records[0], 50, 0);
+    expect_sine(records[1], 50, 7);
+
+    const auto second = file.read({.rows = {{60, 100}}});
+    ASSERT_EQ(second.size(), 1);
+    EXPECT_EQ(second[0].name, "lab#2");
+    expect_sine(second[0], 40, 7.01);
+    const Table table = table_of(file.text);
+    EXPECT_THAT(describe(table), HasSubstr("record  lab#2, rows = [50, 100]"));
+    EXPECT_THAT(refusal([&] { read_series(table, {}, {}); }), HasSubstr("does not follow on"));
+    EXPECT_EQ(read_series(table, {}, {}, {}, {{50, 100}}).time.size(), 50);
+  }
+  const auto records =
+      Lvm{}.header(9, 0).rows(9, 0, 0).header(9, 0.009, 0, "mm").rows(9, 0.009, 1).read();
+  EXPECT_NEAR(records.at(1).signals[0].values[0], 1e-3 * std::sin(100), 1e-9);
+}
+
+TEST(LabView, ASlowLoggerWritesOneRecord) {
+  Lvm file{1};
+  for (const double t : {0.0, 0.3, 1.2, 1.5, 4.0}) file.header(1, t).rows(1, t, t);
+  EXPECT_THAT(file.read().at(0).time, near({0, 0.3, 1.2, 1.5, 4}));
+  // Delta_X is then the step of what each reading averages.
+  EXPECT_THAT(Lvm{}.header(1, 0).rows(1, 0, 0).rows(1, 1, 1).read().at(0).time, near({0, 1}));
 }
 
 std::string fixed_rows(int count) {

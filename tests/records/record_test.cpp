@@ -1,5 +1,8 @@
 #include <array>
+#include <cmath>
 
+#include "base/format.hpp"
+#include "base/random.hpp"
 #include "fixture.hpp"
 
 namespace hailpinn {
@@ -97,6 +100,123 @@ TEST(ReadRecord, ClippingIsRefusedUnlessAllowed) {
   const char* text = "t,x\n0,0.01\n1,1.3\n2,2\n3,2\n4,2\n5,1.27\n6,-1\n";
   EXPECT_THAT(refusal_of(text), HasSubstr("lab:4: data row 2: column 'x' is clipped"));
   EXPECT_EQ(record_of(text, {.allow_clipped = true}).time.size(), 7);
+}
+
+// A header over rows of a time and a sine of that row's true time, in steps.
+std::string timed(std::string text, int rows, auto cell, double (*steps)(int) = nullptr) {
+  for (int i = 0; i < rows; ++i)
+    text += formatted("{},{:.6f}\n", cell(i), std::sin(0.2 * (steps ? steps(i) : i)));
+  return text;
+}
+
+TEST(Time, StampsSince1970KeepTheirUnitAndEveryDigit) {
+  const auto tick = [](int i) { return int64_t{1001} * i + i * i % 7; };
+  for (const auto& [first, unit] :
+       {std::pair{1'700'000'000'000'123, 1e-6}, {1'700'000'000'000'000'123, 1e-9}}) {
+    const Record record =
+        record_of(timed("timestamp,x\n", 50, [&](int i) { return first + tick(i); }));
+    EXPECT_DOUBLE_EQ(record.origin, static_cast<double>(first) * unit);
+    for (int i = 0; i < 50; ++i)
+      EXPECT_DOUBLE_EQ(record.time[i], static_cast<double>(tick(i)) * unit);
+  }
+  const Record decimal = record_of(timed(
+      "t,x\n", 50, [&](int i) { return formatted("1700000000.{:09}", 500'000'001 + tick(i)); }));
+  for (int i = 0; i < 50; ++i)
+    EXPECT_DOUBLE_EQ(decimal.time[i], 1e-9 * static_cast<double>(tick(i)));
+  EXPECT_THAT(record_of("t,x\n1700000000002,1\n1700000000011,2\n").time, near({0, 0.009}));
+  EXPECT_THAT(record_of("fs,100\nt,x\n0,1.5\n10,2\n21,3\n").time, near({0, 0.01, 0.021}));
+  EXPECT_THAT(record_of("fs,1024\nt,x\n0,1.5\n1,2\n").time, near({0, 1 / 1024.0}));
+
+  const Record counted = record_of("t0,1700000000\ndt,1e-6\nx\n1.5\n2\n3\n");
+  EXPECT_EQ(counted.origin, 1.7e9);
+  EXPECT_THAT(counted.time, testing::ElementsAre(0, 1e-6, 2e-6));
+  // A load that starts late keeps its place.
+  EXPECT_THAT(read_series(table_of("t,F\n20,1\n20.001,2\n"), {}, {}).time, near({20, 20.001}));
+}
+
+TEST(Time, AUnitThatTheStampsLeaveOpenIsAskedFor) {
+  for (const auto& [header, first, step] :
+       std::vector<std::tuple<std::string, double, double>>{{"t,x\n", 1.7e12, 1e7},
+                                                            {"t,x\n", 3.4e13, 1e6},
+                                                            {"t (s),x\n", 1.7e12, 10},
+                                                            {"t,x\n", 0, 1000},
+                                                            {"timestamp,x\n", 52011, 10},
+                                                            {"t,x\n", 45413.25, 1e-3 / 86400}}) {
+    const std::string text = timed(header, 20, [&](int i) { return first + i * step; });
+    EXPECT_THAT(refusal_of(text), HasSubstr("is in doubt")) << text;
+    const Record record = record_of(text, {.time = SignalSource{.scale = 1e-3 / step}});
+    EXPECT_NEAR(record.time[19] - record.time[0], 0.019, 1e-5);
+  }
+}
+
+TEST(Time, ARampIsNoSignal) {
+  const auto ramp = [](int i) { return formatted("{:.8f}", -0.004688 + i * 1.0009775e-5); };
+  const std::string scope = timed("X,CH 1 (V)\n", 100, ramp);
+  EXPECT_THAT(refusal_of(scope, {.rate = 1}), HasSubstr("no column is evidently a signal"));
+  EXPECT_NEAR(record_of(scope, source_of(velocity, {"CH1"})).time[99], -0.003697032, 1e-8);
+  const std::string counted = timed("X,CH1V\n", 100, [](int i) { return i; });
+  EXPECT_THAT(refusal_of(counted, {.rate = 1}), HasSubstr("no column is evidently a signal"));
+  EXPECT_THAT(refusal_of(counted, source_of(velocity, {"CH1"})), HasSubstr("evidently time"));
+  const std::string creep = timed("X,y\n", 100, [](int i) { return 1 - std::exp(-0.002 * i); });
+  EXPECT_EQ(record_of(creep, {.rate = 1}).signals[0].channel, displacement);
+}
+
+TEST(Time, OnlyAStepThatMayBeRoundedIsInDoubt) {
+  const auto doubt = [](const std::string& header) {
+    return record_of(header + "\nx\n1.5\n2\n").clock_doubt;
+  };
+  for (const char* header : {"dt,0.001", "dt,0.001000", "dt,2e-05", "dt,0.000125", "dt,0.012",
+                             "dt,3.906250E-5", "dt,1.500000e-03", "fs,44100", "fs,1024", "fs,144",
+                             "fs,51.2 kHz", "dt,0.000333\nfs,3000", "dt,0.0001\nfs,10240"}) {
+    EXPECT_EQ(doubt(header), 0) << header;
+  }
+  // An error that is uniform over one last digit.
+  const double share = 1 / std::sqrt(12);
+  EXPECT_NEAR(doubt("dt,0.000117"), share / 117, 1e-12);
+  EXPECT_NEAR(doubt("dt (ms),0.1170"), share / 1170, 1e-12);
+  EXPECT_NEAR(doubt("dt,0.033"), share / 33, 1e-12);
+  EXPECT_NEAR(doubt("dt,0.000117\nfs,8533"), share / 8533, 1e-12);
+  EXPECT_THAT(record_of("dt,0.000117\nfs,8533.333333\nx\n1.5\n2\n").time, near({0, 6 / 51200.0}));
+  EXPECT_EQ(record_of("dt,0.000117\nx\n1.5\n2\n", {.rate = 8533}).clock_doubt, 0);
+}
+
+TEST(Time, ARoundedColumnIsTheGridThatItRounds) {
+  Random random(1, Purpose::data);
+  for (int trial = 0; trial < 400; ++trial) {
+    // From five rows to a printed time, to 300 printed times to a row.
+    const double step = 1e-4 * std::pow(10, random.uniform(-0.7, 2.5));
+    if (std::abs(step / 1e-4 - 1) < 0.01) continue;  // an exact column that has lost a few rows
+    const double start = trial % 3 == 0 ? 0 : random.uniform(-300, 300) * step;
+    const std::string text = timed("t,x\n", 500, [&](int i) {
+      const double t = start + i * step;
+      return trial % 4 == 0   ? formatted("{:.4g}", t)
+             : trial % 4 == 1 ? formatted("{:.4f}", 1.7e9 + t)
+                              : formatted("{:.4f}", t);
+    });
+    SCOPED_TRACE(formatted("trial {}, step {}", trial, step));
+    const Record record = record_of(text);
+    const double found = record.time[1] - record.time[0];
+    EXPECT_NEAR(found / step, 1, std::sqrt(3) * record.clock_doubt + 1e-11);
+    EXPECT_NEAR(record.time[499] - record.time[0], 499 * found, 1e-9 * step);
+    EXPECT_LT(record.clock_doubt, 2e-3);
+  }
+}
+
+TEST(Time, ExactAndUnevenColumnsStayAsTheyAre) {
+  const std::array<double (*)(int), 5> cases{
+      [](int i) -> double { return i; },
+      [](int i) -> double { return i + (i >= 100); },           // one row was lost
+      [](int i) -> double { return i + std::floor(i / 9.0); },  // every tenth
+      [](int i) -> double { return 3 * i + i * i % 3; },        // jitter
+      [](int i) { return std::round(2.4 * i); }};               // a logger that waits for its ticks
+  for (const auto steps : cases) {
+    const Record record = record_of(
+        timed("t,x\n", 200, [&](int i) { return formatted("{:.3f}", steps(i) / 1000); }, steps));
+    for (int i = 0; i < 200; ++i) ASSERT_EQ(record.time[i], steps(i) / 1000);
+    EXPECT_EQ(record.clock_doubt, 0);
+  }
+  EXPECT_THAT(refusal_of(timed("t,x\n", 200, [](int i) { return (i - (i > 99)) / 1000.0; })),
+              HasSubstr("data row 100: the time 0.099 s is repeated"));
 }
 
 TEST(ReadSeries, TakesTimeAndTheOneOtherColumn) {

@@ -35,6 +35,7 @@ TEST_F(SharedData, InstrumentFilesGiveTheirCheckValues) {
            {"uff58_catman.uff", "1", "m/s²", 13, -3.81956, -5.84096, 5e-5},
            {"rigol_ds1054z.csv", "CH1", "Volt", 1200, 3.28, 4.08, 5e-10},
            {"rigol_ds4024.csv", "CH1", "Volt", 1356, 0.03125, 3, 2e-6},
+           {"rigol_ds1102d.csv", "CH1", "V", 1024, 8.08, 4.88, 0.01024 / 1023},
            {"rigol_ds1102e.csv", "CH1", "Volt", 600, -1.28, -1.36, 2e-6},
            {"tektronix_tds2022c.csv", "2", "V", 2500, -0.08, 4.96, 2e-10},
            {"keysight_2ch.csv", "1", "Volt", 2000, -0.00040201, -0.000201005, 1e-9},
