@@ -161,7 +161,8 @@ MeasuredLaw with_least_noise(const Identification& found) {
   }
   MeasuredLaw law = found.measured_law();
   const double factor = std::pow(kLeastNoiseShare / std::clamp(share, 1e-10, kLeastNoiseShare), 2);
-  for (double& entry : law.covariance) entry *= factor;
+  for (size_t i = 0; i < law.covariance.size(); ++i)
+    law.covariance[i] += (factor - 1) * (law.covariance[i] - found.clock_covariance[i]);
   return law;
 }
 

@@ -3,6 +3,7 @@
 #include "base/statistics.hpp"
 #include "decision/spread.hpp"
 #include "inverse/bootstrap.hpp"
+#include "inverse/clocks.hpp"
 #include "inverse/refine.hpp"
 
 namespace hailpinn {
@@ -47,13 +48,20 @@ Corridor draw(Setup& alone, Motion motion, const MeasuredLaw& baseline, const Cr
   Estimate estimate{{}, {motion}};
   const std::vector<ArrayXd> misfits = follow(alone, baseline.system.law, estimate);
   Corridor corridor{{track.time.begin(), track.time.end()}};
+  for (double& t : corridor.time) t += track.record->origin;
   if (misfits[0].isInf().any()) return corridor;
 
   std::vector<ArrayXd> variances(traces, ArrayXd::Ones(misfits[0].size()));
+  const auto widen = [&](const std::vector<ArrayXd>& moved) {
+    for (size_t c = 0; c < traces; ++c) variances[c] += (moved[c] - misfits[c]).square();
+  };
   for (const Law& law : neighbours(baseline, criteria.scatter)) {
     Estimate nearby = estimate;
-    const std::vector<ArrayXd> moved = follow(alone, law, nearby);
-    for (size_t c = 0; c < traces; ++c) variances[c] += (moved[c] - misfits[c]).square();
+    widen(follow(alone, law, nearby));
+  }
+  for (const std::vector<double>& doubts : doubtful_clocks(alone)) {
+    Retimed slow(alone, estimate, doubts, 1);
+    widen(follow(slow.setup, baseline.system.law, slow.estimate));
   }
   double judged = 0, outside = 0;
   for (size_t c = 0; c < traces; ++c)
@@ -71,7 +79,7 @@ Corridor draw(Setup& alone, Motion motion, const MeasuredLaw& baseline, const Cr
       band.high.push_back(values[i] + motion.noises[c] * (misfits[c][i] + half));
       if (!(std::abs(misfits[c][i]) > half)) continue;
       ++outside;
-      corridor.first_exit = std::fmin(corridor.first_exit, track.time[i]);
+      corridor.first_exit = std::fmin(corridor.first_exit, corridor.time[i]);
     }
   }
   corridor.share_outside = outside / judged;

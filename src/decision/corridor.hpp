@@ -21,7 +21,8 @@ struct Corridor {
 };
 
 // One for each record of the diagnosis. It lies about the baseline's motion from the start that
-// suits the record best, and allows for the record's noise and the baseline's uncertainty.
+// suits the record best, and allows for the record's noise and clock, and for the baseline's
+// uncertainty.
 std::vector<Corridor> draw_corridors(const MeasuredLaw& baseline, const Diagnosis& diagnosis,
                                      const Criteria& criteria);
 

@@ -170,9 +170,14 @@ RecordResult compare(const Setup& setup, const Estimate& estimate, size_t r,
   const Track& track = setup.tracks[r];
   const Motion& motion = estimate.motions[r];
   const Knot& start = motion.knots[0];
-  RecordResult result{track.record->name, track.record->test, static_cast<int>(motion.knots.size()),
-                      {start.t},          {start.u},          {start.v}};
+  RecordResult result{track.record->name,
+                      track.record->test,
+                      static_cast<int>(motion.knots.size()),
+                      {track.record->origin + start.t},
+                      {start.u},
+                      {start.v}};
   result.time = thinned(track.time);
+  for (double& t : result.time) t += track.record->origin;
   for (size_t c = 0; c < track.traces.size(); ++c) {
     const Trace& trace = track.traces[c];
     std::vector<double> residual = shooting.series(rows, r, c), fitted(residual.size(), kNotKnown);
@@ -223,16 +228,19 @@ RecordResult assess_record(const Setup& setup, const Estimate& estimate, const V
                                            std::pow(size(covariance.rows()) / size(rows), 2));
     channel.unexplained = channel.rmse * std::sqrt(1 - white) / signal;
   }
-  const auto propagate = [&](const Graded& quantity) {
+  const auto propagate = [&](const Graded& quantity, std::vector<double> ClockError::* by_clock) {
     VectorXd gradient = VectorXd::Zero(shooting.unknowns.size());
     std::copy_n(quantity.gradient.begin(), 2, gradient.begin() + start);
     std::copy_n(quantity.gradient.begin() + 2, setup.terms(),
                 gradient.begin() + shooting.term_index(0));
-    return around(quantity.value, covariance.sd(gradient), factor);
+    double sd = covariance.sd_by_noise(gradient);
+    for (const ClockError& error : covariance.clock_errors())
+      sd = std::hypot(sd, (error.*by_clock)[r]);
+    return around(quantity.value, sd, factor);
   };
   const Demand asked = demand(setup, estimate, r);
-  result.peak_force = propagate(asked.peak_force);
-  result.absorbed_energy = propagate(asked.absorbed_energy);
+  result.peak_force = propagate(asked.peak_force, &ClockError::peak_force);
+  result.absorbed_energy = propagate(asked.absorbed_energy, &ClockError::absorbed_energy);
   return result;
 }
 

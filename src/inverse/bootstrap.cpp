@@ -2,6 +2,8 @@
 
 #include "base/error.hpp"
 #include "base/random.hpp"
+#include "inverse/clocks.hpp"
+#include "inverse/covariance.hpp"
 #include "inverse/demand.hpp"
 #include "inverse/refine.hpp"
 
@@ -61,6 +63,24 @@ std::vector<std::vector<double>> resample(const Track& track, const Motion& moti
     }
   }
   return curves;
+}
+
+// New noise leaves each clock as it was, so its error is drawn apart.
+void add_clock_errors(const Setup& setup, const Estimate& estimate, Random& random,
+                      std::vector<double>& replicate) {
+  if (doubtful_clocks(setup).empty()) return;
+  Covariance covariance(setup, estimate, false);
+  covariance.allow_for_clocks(setup, estimate);
+  for (const ClockError& error : covariance.clock_errors()) {
+    const double draw = random.normal();
+    double* next = replicate.data();
+    for (int j = 0; const Unknown& each : setup.unknown) {
+      *next = std::clamp(*next + draw * error.terms[j++], each.lower, each.upper);
+      ++next;
+    }
+    for (const double change : error.peak_force) *next++ += draw * change;
+    for (const double change : error.absorbed_energy) *next++ += draw * change;
+  }
 }
 
 Interval spread_of(std::vector<double> values) {
@@ -165,6 +185,7 @@ std::vector<double> replicate(const Problem& problem, Values fit, Resampling res
       result[setup.terms() + r] = asked.peak_force.value;
       result[setup.terms() + curves.size() + r] = asked.absorbed_energy.value;
     }
+    add_clock_errors(setup, estimate, random, result);
     return result;
   } catch (const Failure&) {
     return {};

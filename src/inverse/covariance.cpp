@@ -1,6 +1,8 @@
 #include "inverse/covariance.hpp"
 
 #include "base/error.hpp"
+#include "inverse/clocks.hpp"
+#include "inverse/demand.hpp"
 
 namespace hailpinn {
 
@@ -42,6 +44,42 @@ Covariance::Covariance(const Setup& setup, const Estimate& estimate, bool correl
     }
     inflations_[j] = of_terms_(j, j) / plain[j];
   }
+  by_noise_ = of_terms_;
+}
+
+// Central differences of the rows, and the move of the unknowns that makes up for them.
+void Covariance::allow_for_clocks(const Setup& setup, const Estimate& estimate) {
+  for (const std::vector<double>& doubts : doubtful_clocks(setup)) {
+    // A stretch that shifts no record's phase by more than a hundredth of a radian.
+    double phase = 0;
+    Estimate fine = estimate;
+    for (size_t r = 0; r < doubts.size(); ++r) {
+      const Track& track = setup.tracks[r];
+      const double halves = (track.time.back() - track.start.t) / track.half_cycle;
+      phase = std::max(phase, doubts[r] * 3 * std::max(halves, 3.0));
+      fine.motions[r].slack = 0.01;
+    }
+    const double nudge = 0.01 / phase;
+    const Retimed slow(setup, fine, doubts, nudge), fast(setup, fine, doubts, -nudge);
+    Shooting late(slow.setup, slow.estimate), early(fast.setup, fast.estimate);
+    ClockError& error = clock_errors_.emplace_back(VectorXd::Zero(shooting_.unknowns.size()));
+    normal_.multiply_transposed((early.rows() - late.rows()) / (2 * nudge), error.unknowns);
+    normal_.solve(error.unknowns);
+    if (!error.unknowns.allFinite())
+      throw Failure("the sensitivities of the fitted motion to its clock are not finite");
+    error.terms = error.unknowns.segment(shooting_.term_index(0), setup.terms());
+    of_terms_ += error.terms.lazyProduct(error.terms.transpose());
+
+    late.unknowns += nudge * error.unknowns;
+    early.unknowns -= nudge * error.unknowns;
+    const Estimate &longer = late.estimate(), &shorter = early.estimate();
+    for (size_t r = 0; r < doubts.size(); ++r) {
+      const Demand a = demand(slow.setup, longer, r), b = demand(fast.setup, shorter, r);
+      error.peak_force.push_back((a.peak_force.value - b.peak_force.value) / (2 * nudge));
+      error.absorbed_energy.push_back((a.absorbed_energy.value - b.absorbed_energy.value) /
+                                      (2 * nudge));
+    }
+  }
 }
 
 VectorXd Covariance::influence(const VectorXd& solved) {
@@ -60,12 +98,16 @@ VectorXd Covariance::influence(const VectorXd& solved) {
   return Eigen::Map<const VectorXd>(all.data(), std::ssize(all));
 }
 
-double Covariance::sd(const VectorXd& gradient) {
+double Covariance::sd_by_noise(const VectorXd& gradient) {
   VectorXd solved = gradient;
   normal_.solve(solved);
   return white_ ? std::sqrt(std::max(gradient.dot(solved), 0.0)) : influence(solved).norm();
 }
 
-double Covariance::sd(int index) { return sd(VectorXd::Unit(shooting_.unknowns.size(), index)); }
+double Covariance::sd(int index) {
+  double sum = sd_by_noise(VectorXd::Unit(shooting_.unknowns.size(), index));
+  for (const ClockError& error : clock_errors_) sum = std::hypot(sum, error.unknowns[index]);
+  return sum;
+}
 
 }  // namespace hailpinn

@@ -62,9 +62,10 @@ struct Identification {
   bool methods_agree = true;  // the method's estimate and that of the shooting pass
   std::vector<std::string> notes;
 
-  std::vector<TermResult> terms;      // in the order of Problem::unknown, learned ones last
-  std::vector<double> covariance;     // terms x terms
-  std::vector<RecordResult> records;  // in the order of Problem::records
+  std::vector<TermResult> terms;         // in the order of Problem::unknown, learned ones last
+  std::vector<double> covariance;        // terms x terms
+  std::vector<double> clock_covariance;  // the part of that which is not from noise
+  std::vector<RecordResult> records;     // in the order of Problem::records
   ForceCurve force_curve;
   std::vector<Profile> profiles;  // by term, if asked for
   History history;

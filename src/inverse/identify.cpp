@@ -131,6 +131,18 @@ void compare_methods(const Attempt& attempt, Method asked, Identification& resul
       "the networks and the shooting pass differ on {}; the latter is reported", join(differing)));
 }
 
+void note_clocks(const Setup& setup, const Covariance& covariance, Identification& result) {
+  const auto all = covariance.of_terms().diagonal().array();
+  if (!(all > 2 * covariance.of_terms_by_noise().diagonal().array()).any()) return;
+  const Record& worst = *std::ranges::max_element(setup.tracks, {}, [](const Track& track) {
+                           return track.record->clock_doubt;
+                         })->record;
+  result.notes.push_back(
+      formatted("{}: its rounded time step is uncertain by {:.2g} %, which widens the intervals; "
+                "give rate if it is known",
+                worst.name, 100 * worst.clock_doubt));
+}
+
 }  // namespace
 
 Identification identify(const Problem& problem, const IdentifyOptions& options) {
@@ -161,7 +173,9 @@ Identification conclude(const Problem& problem, Attempt attempt, const IdentifyO
   if (!result.converged) result.notes.emplace_back("the fit was still moving at its last step");
 
   Covariance covariance(setup, estimate, options.correlated);
+  covariance.allow_for_clocks(setup, estimate);
   result.terms = assess_terms(setup, reported, estimate, covariance);
+  note_clocks(setup, covariance, result);
   result.degrees_of_freedom = covariance.degrees_of_freedom();
   result.force_curve = force_curve(setup, estimate, covariance);
   for (size_t r = 0; const Record& record : problem.records) {
@@ -179,6 +193,10 @@ Identification conclude(const Problem& problem, Attempt attempt, const IdentifyO
   }
   for (History::Step& step : result.history.steps) step.coefficients.resize(result.terms.size());
   result.covariance = add_learned_terms(setup, estimate, covariance, result.terms);
+  const Eigen::Index plain = count_plain(setup.unknown), size = std::ssize(result.terms);
+  result.clock_covariance.resize(result.covariance.size());
+  Eigen::MatrixXd::Map(result.clock_covariance.data(), size, size).topLeftCorner(plain, plain) =
+      (covariance.of_terms() - covariance.of_terms_by_noise()).topLeftCorner(plain, plain);
   if (options.profile) result.profiles.resize(result.terms.size(), {{}, {}, kNotKnown, kNotKnown});
   return result;
 }

@@ -13,17 +13,6 @@ namespace {
 constexpr double kFirstNoise = 1e-3;
 constexpr double kKnotsPerHalfCycle = 5;
 
-std::shared_ptr<const Spline> load_spline(const Record& record) {
-  if (record.load.empty()) return nullptr;
-  std::vector<double> times, values;
-  for (size_t i = 0; i < record.time.size(); ++i) {
-    if (std::isnan(record.load[i])) continue;
-    times.push_back(record.time[i]);
-    values.push_back(record.load[i]);
-  }
-  return std::make_shared<const Spline>(std::move(times), std::move(values));
-}
-
 // After the turn, the contact lasts until the sketch is back at zero or no longer pushed.
 double end_of_contact(const Sketch& sketch) {
   for (int quarter = 4; quarter < 4 * sketch.intervals(); ++quarter) {
@@ -54,6 +43,17 @@ void measure_scales(Track& track) {
 }
 
 }  // namespace
+
+std::shared_ptr<const Spline> load_spline(Values time, Values load) {
+  if (load.empty()) return nullptr;
+  std::vector<double> times, values;
+  for (size_t i = 0; i < time.size(); ++i) {
+    if (std::isnan(load[i])) continue;
+    times.push_back(time[i]);
+    values.push_back(load[i]);
+  }
+  return std::make_shared<const Spline>(std::move(times), std::move(values));
+}
 
 Trace* Track::find(Channel channel) {
   const auto found = std::ranges::find(traces, channel, &Trace::channel);
@@ -92,7 +92,7 @@ bool Setup::has(Term term) const {
 
 Track Setup::open(const Record& record) const {
   Track track{&record, record.time, usual_step(record.time)};
-  track.load = load_spline(record);
+  track.load = load_spline(record.time, record.load);
   track.start = {record.time[0], record.u0.value_or(0), record.v0.value_or(0)};
   track.impact = system.unilateral() && !track.load && track.start.u == 0;
   track.u0_free = !record.u0 && !track.impact;

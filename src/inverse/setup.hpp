@@ -93,6 +93,9 @@ constexpr bool restores(Term term) {
   return kTerms[term].role == Role::elastic || term == find_term("hertz_v");
 }
 
+// Null for a record without a load.
+std::shared_ptr<const Spline> load_spline(Values time, Values load);
+
 Motion first_motion(const Track& track);
 
 // The smallest of a record's noise levels, each as a share of its trace.
