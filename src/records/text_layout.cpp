@@ -68,6 +68,12 @@ std::vector<size_t> columns_with(const Row& row, Cell kind) {
   return columns;
 }
 
+std::vector<size_t> columns_with_stamps(const Row& row) {
+  std::vector<size_t> columns = columns_with(row, Cell::text);
+  std::erase_if(columns, [&](size_t i) { return !parse_stamp(row.cells[i]); });
+  return columns;
+}
+
 // The run of rows with text in the same places that holds the most numbers. Rows that begin
 // with text count for less, since most such rows are settings.
 std::span<const Row> typical_rows(std::span<const Row> rows) {
@@ -108,6 +114,11 @@ size_t first_data_row(std::span<const Row> rows, const Row& typical, const TextL
       std::min<size_t>(std::ranges::find_if(rows, alike) - rows.begin(), &typical - rows.data());
   for (size_t top = first; top > 0; --top) {
     const Row& row = rows[top - 1];
+    if (top == first && full(row) && !layout.stamps.empty() &&
+        columns_with_stamps(row) == layout.stamps) {
+      --first;
+      continue;
+    }
     // All that lies between a full row of names and the numbers is data.
     if (words(row) == layout.numeric.size()) return top;
     if (!full(row) || layout.count(row, Cell::missing) == layout.numeric.size()) break;
@@ -136,17 +147,20 @@ TextLayout layout_for(const std::filesystem::path& path, std::span<const Line> l
                              cite(data.back().line.text)));
   }
   for (const Row& row : typical) layout.extent = std::max(layout.extent, row.extent());
-  // A heading or a footer can have its text just where the rows have their dates.
-  const Row& middle = typical[typical.size() / 2];
   for (size_t i = 0; i < layout.extent; ++i) {
     if (std::ranges::any_of(typical, [&](const Row& row) { return row.kind(i) == Cell::number; })) {
       layout.numeric.push_back(i);
-    } else if (middle.kind(i) == Cell::text && parse_stamp(middle.cells[i])) {
-      layout.stamps.push_back(i);
     }
   }
+  // A heading or a setting can have its text just where the rows have their dates.
+  const auto opening = typical.first(std::min<size_t>(typical.size(), 20));
+  const auto stamped = std::ranges::find_if(opening, [&](const Row& row) {
+    return layout.count(row, Cell::number) > 0 && !columns_with_stamps(row).empty();
+  });
+  const Row& model = stamped == opening.end() ? typical[0] : *stamped;
+  layout.stamps = columns_with_stamps(model);
   if (typical[0].kind(0) == Cell::missing) layout.beside = layout.numeric[0];
-  const size_t first = first_data_row(data, layout.stamps.empty() ? typical[0] : middle, layout);
+  const size_t first = first_data_row(data, model, layout);
   layout.block.assign(data.begin() + first, data.end());
   std::erase_if(rows, [&](const Row& row) { return row.line.number >= data[first].line.number; });
   layout.above = std::move(rows);

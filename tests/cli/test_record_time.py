@@ -153,6 +153,32 @@ def test_a_load_shares_the_doubt_of_its_clock(hailpinn):
     assert peak["sd"] == pytest.approx(2 * doubt * np.array(peak["estimate"]), rel=0.01)
 
 
+def test_the_doubt_of_an_impact_is_the_move_of_its_fit(hailpinn):
+    # With the speed given and the acceleration measured, no power of the step describes it.
+    t = (np.arange(150) - 30.4) * STEP
+    shot = solve_ivp(
+        lambda _, y: (y[1], -max(1e5 * y[0] + 4e9 * y[0] ** 3, 0)),
+        (0, t[-1]),
+        (0, 2),
+        rtol=1e-10,
+        atol=1e-13,
+        dense_output=True,
+    )
+    u = np.maximum(shot.sol(np.maximum(t, 0))[0], 0)
+    rows = "".join(f"{a}\n" for a in noisy(-1e5 * u - 4e9 * u**3, 1e-3))
+    file = hailpinn.write("r.csv", f"dt,0.000117\na\n{rows}")
+    words = file, "--contact=unilateral", "--unknown=u,u3", "--v0=2"
+    found = identify(hailpinn, *words)["terms"]
+    slow, exact, fast = (
+        identify(hailpinn, *words, f"--rate={1 / 0.000117 / (1 + side * DOUBT)}")["terms"]
+        for side in (1, 0, -1)
+    )
+    for name in "u", "u3":
+        move = (slow[name]["estimate"] - fast[name]["estimate"]) / 2
+        added = np.sqrt(found[name]["sd"] ** 2 - exact[name]["sd"] ** 2)
+        assert added == pytest.approx(abs(move), rel=0.03)
+
+
 def test_a_rounded_step_raises_no_alarm_and_hides_no_loss(hailpinn):
     t = np.arange(400) * STEP
     file = write_lvm(hailpinn, "r.lvm", STEP, noisy(decay(t), 1e-3))

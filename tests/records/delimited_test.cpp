@@ -138,10 +138,10 @@ TEST(Delimited, DatesAndClockTimesAreSecondsFromTheFirstRow) {
   EXPECT_THAT(
       record_of(stamped({"2024-05-01T10:00:00.123456789", "2024-05-01T10:00:00.123456796"})).time,
       testing::ElementsAre(0, 7e-9));
-  EXPECT_THAT(record_of("t,x\n2024-05-01T10:00:00,1\n2024-05-01T10:00:01,\n2024-05-01T10:00:02,3\n")
+  EXPECT_THAT(record_of("t,x\n2024-05-01T10:00:00,\n2024-05-01T10:00:01,\n2024-05-01T10:00:02,3\n")
                   .signals[0]
                   .values,
-              near({1, NAN, 3}));
+              near({NAN, NAN, 3}));
 }
 
 TEST(Delimited, DatesAndClockTimesThatAreInDoubtAreRefused) {
