@@ -51,7 +51,7 @@ void hold_out(const Settings& settings, std::vector<Record>& records) {
     values.resize(kept);
     return end;
   };
-  Record last{.name = whole.name + " (last fifth)", .test = true};
+  Record last{.name = whole.name + " (last fifth)", .test = true, .origin = whole.origin};
   last.time = cut(whole.time);
   last.load = cut(whole.load);
   for (Signal& signal : whole.signals)
@@ -75,6 +75,7 @@ void keep(LoadCurves& curves, const Record& record, const Eigen::ArrayXd& predic
     rows.emplace_back(all + first, all + first + count);
   };
   add(curves.t, record.time.data());
+  for (double& t : curves.t.back()) t += record.origin;
   add(curves.load, record.load.data());
   add(curves.u, predicted.data());
   add(curves.reference, record.signals[0].values.data());

@@ -11,18 +11,20 @@ namespace {
 constexpr std::array kOwnOptions{"load", "column",  "time",       "rate",
                                  "rows", "corners", "extrapolate"};
 
-Spline read_load_file(const Arguments& arguments, const std::string& file) {
+// With the time of the file at which the table has its 0.
+std::pair<Spline, double> read_load_file(const Arguments& arguments, const std::string& file) {
   std::optional<std::array<size_t, 2>> rows;
   if (const auto given = arguments.find<std::vector<int64_t>>("rows")) {
     if (given->size() != 2 || std::ranges::min(*given) < 0)
       throw InputError("--rows takes two numbers from 0: the first row, and the end");
     rows = {static_cast<size_t>(given->front()), static_cast<size_t>(given->back())};
   }
-  Series series =
-      read_series(read_table(file), arguments.find<std::string>("time"),
-                  arguments.find<std::string>("column"), arguments.find<double>("rate"), rows);
-  return {std::move(series.time), std::move(series.values),
-          arguments.has("corners") ? Spline::Kind::linear : Spline::Kind::cubic};
+  Series series = read_series_from_origin(read_table(file), arguments.find<std::string>("time"),
+                                          arguments.find<std::string>("column"),
+                                          arguments.find<double>("rate"), rows);
+  return {Spline(std::move(series.time), std::move(series.values),
+                 arguments.has("corners") ? Spline::Kind::linear : Spline::Kind::cubic),
+          series.origin};
 }
 
 // Throws Failure unless there is evidence for the answer.
@@ -54,9 +56,10 @@ void vouch(const Arguments& arguments, const LoadModel& model, const LoadAnswer&
 
 // The table's own times, which go on at its mean spacing for a longer duration.
 std::vector<double> output_times(const Arguments& arguments, const Predictor::Grid& grid,
-                                 const std::vector<double>& own, double duration) {
-  if (!grid.times.empty()) return grid.times;
-  std::vector<double> times;
+                                 const std::vector<double>& own, double origin, double duration) {
+  std::vector<double> times = grid.times;
+  for (double& t : times) t -= origin;
+  if (!times.empty()) return times;
   if (arguments.has("points")) {
     for (int i = 0; i < grid.points; ++i)
       times.push_back(own[0] + grid_time(duration, i, grid.points));
@@ -102,12 +105,12 @@ int predict_loads(const Arguments& arguments, const Predictor::Grid& grid) {
     throw InputError("an operator over loads starts at rest, and takes its load with --load FILE");
   if (!(arguments.find<double>("tolerance").value_or(1) > 0))
     throw InputError("--tolerance must be above 0");
-  const Spline table = read_load_file(arguments, *file);
+  const auto [table, origin] = read_load_file(arguments, *file);
   const double start = table.times()[0];
-  if (!grid.times.empty() && std::ranges::min(grid.times) < start)
-    throw InputError(formatted("--times-file: the load starts only at {} s", start));
+  if (!grid.times.empty() && std::ranges::min(grid.times) < origin + start)
+    throw InputError(formatted("--times-file: the load starts only at {} s", origin + start));
   const double duration = !grid.times.empty()
-                              ? *grid.duration - start
+                              ? *grid.duration - origin - start
                               : grid.duration.value_or(table.times().back() - start);
   const EvenLoad load = [&] {
     try {
@@ -130,14 +133,14 @@ int predict_loads(const Arguments& arguments, const Predictor::Grid& grid) {
     return kAllOk;
   }
   CsvWriter csv(model.law ? "t,load,u,v,a,force" : "t,load,u,v");
-  for (const double t : output_times(arguments, grid, table.times(), duration)) {
+  for (const double t : output_times(arguments, grid, table.times(), origin, duration)) {
     const State state = load.state(answer.motion, t);
     const double force = table(t);
     if (model.law) {
-      csv.row({t, force, state.u, state.v, -model.law->at(state, force).value,
+      csv.row({origin + t, force, state.u, state.v, -model.law->at(state, force).value,
                law.system.mass.value_or(1) * model.law->contact_force(state)});
     } else {
-      csv.row({t, force, state.u, state.v});
+      csv.row({origin + t, force, state.u, state.v});
     }
   }
   return kAllOk;
