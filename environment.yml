@@ -15,9 +15,9 @@ dependencies:
   - hdf5=1.14.*=nompi*
   - highfive=3.2
   - libmatio=1.5
-  - minizip=4.2
+  # 4.2 brings a GoogleTest of its own, which overwrites the one below.
+  - minizip=4.0
   - expat=2.8
-  - libiconv=1.18
   - zlib=1.3
   - libboost-devel=1.91
   - tomlplusplus=3.3

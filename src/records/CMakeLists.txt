@@ -5,4 +5,4 @@ hailpinn_layer(records
           text_header.cpp text_layout.cpp time_column.cpp uff.cpp uff_units.cpp units.cpp
           variable_units.cpp variables.cpp workbook.cpp xlsx.cpp zipped_xml.cpp
   USES base
-  PRIVATE EXPAT::EXPAT HighFive::HighFive Iconv::Iconv matio::matio minizip::minizip rt ZLIB::ZLIB)
+  PRIVATE EXPAT::EXPAT HighFive::HighFive Boost::headers matio::matio minizip::minizip rt ZLIB::ZLIB)

@@ -165,6 +165,8 @@ std::string list_columns(const Table& table) {
       break;
     }
     names.push_back(cite(column.name));
+    if (!parse_unit(column.unit))
+      names.back() += formatted(" (its unit {} is not known)", cite(column.unit));
   }
   return "the columns are " + join(names);
 }

@@ -9,11 +9,11 @@
 
 namespace hailpinn::records {
 
-// A text file in UTF-16, UTF-8 or Windows-1252, without its byte-order mark. The result lies in
+// A text file in UTF-16, UTF-8 or Latin-1, without its byte-order mark. The result lies in
 // `bytes` or in `storage`.
 std::string_view decode_text(std::string_view bytes, std::string& storage);
 
-// Keeps what is UTF-8, and takes other bytes as Windows-1252, which extends Latin-1.
+// Text that is not UTF-8 is Latin-1.
 std::string to_utf8(std::string_view bytes);
 
 std::string from_utf16(std::string_view bytes, std::endian order);

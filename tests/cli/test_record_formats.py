@@ -142,7 +142,7 @@ def test_missing_values_are_no_data(hailpinn, fill, attributes):
     check(hailpinn, hdf5(hailpinn, items), "u", missing=4)
 
 
-@pytest.mark.parametrize("limits", [np.int16([-30000, 30000]), [-1.1e-3, 1.1e-3]])
+@pytest.mark.parametrize("limits", [np.int16([-30000, 30000]), [-1.05e-3, 1.05e-3]])
 def test_limits_of_packed_values_are_in_their_own_type(hailpinn, limits):
     counts = np.where(GAP, 32767, np.round(U * 3e7)).astype("i2")
     items = {"t": T, "u": counts, "u@scale_factor": 1 / 3e7, "u@valid_range": limits}

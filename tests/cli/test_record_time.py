@@ -155,7 +155,7 @@ def test_a_load_shares_the_doubt_of_its_clock(hailpinn):
 
 def test_the_doubt_of_an_impact_is_the_move_of_its_fit(hailpinn):
     # With the speed given and the acceleration measured, no power of the step describes it.
-    t = (np.arange(150) - 30.4) * STEP
+    t = (np.arange(150) - 30.4) * 0.000117
     shot = solve_ivp(
         lambda _, y: (y[1], -max(1e5 * y[0] + 4e9 * y[0] ** 3, 0)),
         (0, t[-1]),

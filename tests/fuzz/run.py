@@ -97,7 +97,8 @@ def xlsx_seeds():
         "workbook.xml": '<sheet name="A" id="a"/><sheet name="B" id="a"/>',
         "_rels/workbook.xml.rels": links,
         "sharedStrings": "<si><t>t</t></si>",
-        "styles": '<numFmt numFmtId="200" formatCode="[h]"/><cellXfs><xf/><xf numFmtId="200"/></cellXfs>',
+        "styles": '<numFmt numFmtId="200" formatCode="[h]"/>'
+        '<cellXfs><xf/><xf numFmtId="200"/></cellXfs>',
         "a": names + data,
     }
     buffer = io.BytesIO()

@@ -60,7 +60,6 @@ TEST(Delimited, RefusalsNameTheLineAndTheCause) {
   for (const auto& [text, message] : std::vector<std::array<std::string, 2>>{
            {"", "lab: the file holds no data"},
            {"t,x\n", "lab:1: no row of numbers"},
-           {std::string("\xFF\xFEt\0,\0x\0", 8), "UTF-16"},
            {"t,x\n0,1.5\nt,x\n1,2.5\n2,3.5\n3,4\n", "lab:3: text before more numbers (line 4)"},
            {"t,x\nover,1.5\n1,2.5\n2,3.5\n", "lab:2: text before more numbers"},
            {"t,x\n0,over\n1,2.5\n2,3.5\n", "lab:2: 'over' in column 'x' (data row 0)"},

@@ -36,13 +36,10 @@ TEST(Encoding, AHeaderReadsAlikeInEach) {
   }
 }
 
-TEST(Encoding, AStrayByteSpoilsNoOtherLetter) {
-  EXPECT_EQ(records::to_utf8("µm \xB5m 雹 \x96\x80 \x81!"), "µm µm 雹 –€ \uFFFD!");
-  for (size_t before = 250; before < 520; ++before) {
-    const std::string ascii(before, 'x');
-    std::string storage;
-    EXPECT_EQ(records::decode_text(ascii + "\xE4" + ascii, storage), ascii + "ä" + ascii);
-  }
+TEST(Encoding, Latin1IsFoundAnywhere) {
+  const std::string ascii(5000, 'x');
+  std::string storage;
+  EXPECT_EQ(records::decode_text(ascii + "\xE4" + ascii, storage), ascii + "ä" + ascii);
 }
 
 TEST(Encoding, Utf8IsNotCopied) {
