@@ -21,6 +21,7 @@ from matplotlib.figure import Figure as Canvas
 from numpy.typing import ArrayLike
 
 from hailpinn import text
+from hailpinn.files import write_whole
 from hailpinn.results import InputError
 
 # Okabe and Ito's colours, which colour-blind readers can tell apart. Series differ in marker too.
@@ -112,7 +113,7 @@ class Figure:
         kind = Path(path).suffix[1:]
         if kind not in ("pdf", "png", "svg"):
             raise InputError(f"{path}: a figure is saved as .pdf, .png or .svg")
-        Path(path).write_bytes(self.render([kind])[kind])
+        write_whole(path, self.render([kind])[kind])
 
 
 def grid_shape(panels: int, most_columns: int = 4) -> tuple[int, int]:

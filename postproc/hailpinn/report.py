@@ -10,6 +10,7 @@ from typing import Any, TypeVar
 
 from hailpinn import page
 from hailpinn.figures import Figure
+from hailpinn.files import write_whole
 from hailpinn.results import InputError, Results
 from hailpinn.runs import Runs, kinds_of
 from hailpinn.section import Block, Fold, Section
@@ -58,7 +59,7 @@ class Report:
         return page.render(self.results, self.sections, self._render(()), self.faults)
 
     def save(self, path: str | os.PathLike[str]) -> None:
-        Path(path).write_text(self.html(), "utf-8")
+        write_whole(path, self.html().encode(errors="replace"))
 
     def export(self, folder: str | os.PathLike[str], formats: Sequence[str] = FORMATS) -> None:
         """Saves every figure and every table, in full, in each of these formats."""
@@ -69,7 +70,7 @@ class Report:
         kinds = {"pdf", "png"}.intersection(formats)
         for name, files in self._render(kinds).items() if kinds else []:
             for kind in kinds:
-                Path(folder, f"{name}.{kind}").write_bytes(files[kind])
+                write_whole(Path(folder, f"{name}.{kind}"), files[kind])
 
     def _add(self, what: str, make: Callable[..., Section | None], *arguments: Any) -> None:
         section = _attempt(what, make, *arguments)

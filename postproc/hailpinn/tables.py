@@ -13,6 +13,7 @@ import pandas as pd
 from numpy.typing import ArrayLike
 
 from hailpinn import text
+from hailpinn.files import write_whole
 from hailpinn.results import InputError
 
 
@@ -132,7 +133,7 @@ class Table:
         write = {".csv": self.csv, ".tex": self.latex}.get(Path(path).suffix)
         if not write:
             raise InputError(f"{path}: a table is saved as .csv or .tex")
-        Path(path).write_text(write(), "utf-8", "replace", newline="")
+        write_whole(path, write().encode(errors="replace"))
 
 
 def _csv_heading(heading: str, units: str) -> str:

@@ -1,5 +1,6 @@
 hailpinn_layer(io
   SOURCES
+    additions.cpp
     array_store.cpp
     checkpoint_folder.cpp
     decision_keys.cpp

@@ -26,6 +26,9 @@ class File {
   void write(uint64_t offset, std::string_view bytes) const;
   void truncate(uint64_t size) const;
   void sync() const;
+  // Takes the owner, permissions and access lists of another file, if that is there, but stays
+  // writable to its owner.
+  void guard_like(const std::filesystem::path& other) const;
   // Until the file is closed or the process dies. False if another process holds the lock, or held
   // it and has removed the file.
   [[nodiscard]] bool try_lock() const;
@@ -37,7 +40,11 @@ class File {
   int descriptor_;
 };
 
+// Whether there is a file, and replacing it could lose anything.
+bool holds_data(const std::filesystem::path& path);
+
 // Renames a finished file, such that even after a power cut `path` is the old file or the new one.
+// The old one's permissions stay.
 void put_in_place(const std::filesystem::path& partial, const std::filesystem::path& path);
 
 }  // namespace hailpinn

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <highfive/highfive.hpp>
+#include <set>
 #include <utility>
 
 #include "base/error.hpp"
@@ -48,5 +49,8 @@ inline HighFive::File open_results(const std::filesystem::path& path) {
   }
   return file;
 }
+
+// The groups and datasets that hailpinn wrote in a results file, by what /resume says of its runs.
+std::set<std::string> own_paths(const HighFive::File& file);
 
 }  // namespace hailpinn

@@ -24,6 +24,16 @@ constexpr uint64_t kNote = 16;
   throw InputError(what + "; choose another file with -o, or add --overwrite");
 }
 
+// Anything else may be a measurement, or hold what only a later version can see.
+std::unique_ptr<SavedRuns> open_replaceable(const fs::path& path) try {
+  return std::make_unique<SavedRuns>(path);
+} catch (const InputError& error) {
+  throw InputError(formatted(
+      "{}; only results that this hailpinn can read are ever replaced, so choose another file with "
+      "-o, or move this one away",
+      error.what()));
+}
+
 }  // namespace
 
 PackedRun PackedRun::of(const Finished& finished) {
@@ -52,20 +62,15 @@ Journal::Journal(const Options& options, StudyStamp stamp, std::vector<RunKey> k
     const size_t others = take(found);
     if (others == 0 || options.overwrite) return;
     refuse_to_lose(formatted(
-        "{}: it holds the results of another study, or of other records: {} of its {} runs would "
-        "be lost",
+        "{}: it holds the results of another study, of other records, or of a hailpinn that "
+        "computed them otherwise: {} of its {} runs would be lost",
         path.string(), others, found.size()));
   };
   try {
     open_journal(options.dry_run);
     const Found appended = scan_journal(options.dry_run);
-    if (output_ && fs::exists(*output_)) {
-      try {
-        saved_.push_back(std::make_unique<SavedRuns>(*output_));
-      } catch (const InputError& error) {
-        if (!options.overwrite) refuse_to_lose(error.what());
-      }
-    }
+    if (output_ && (options.overwrite ? holds_data(*output_) : fs::exists(*output_)))
+      saved_.push_back(open_replaceable(*output_));
     if (!saved_.empty()) keep_all(index(*saved_[0]), *output_);
     if (file_) keep_all(appended, file_->path());
     changes_ = !saved_.empty() && saved_[0]->stamp() == stamp_ && appended.empty() ? 0 : 1;
@@ -105,6 +110,7 @@ void Journal::open_journal(bool dry_run) try {
         output_->string() +
         ": another job is writing to it; wait for that, or choose another file with -o");
   }
+  file_->guard_like(*output_);
   File(folder, O_RDONLY).sync();
 } catch (const StorageError& error) {
   throw InputError(error.what());

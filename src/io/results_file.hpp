@@ -34,7 +34,8 @@ struct StudyStamp {
   bool operator==(const StudyStamp&) const = default;
 };
 
-// `result` is asked for each index twice, in order. The file appears whole or not at all.
+// `result` is asked for each index twice, in order. The file appears whole or not at all, with
+// the permissions of the one that it replaces and all that users added to that.
 // Throws StorageError. The caller must keep other writers off the path.
 void write_results(const std::filesystem::path& path, const StudyStamp& study, int64_t count,
                    const std::function<Finished(int64_t)>& result);
@@ -46,6 +47,9 @@ std::optional<std::string> read_identity(const std::filesystem::path& path);
 
 // The runs that have arrays in a group.
 std::vector<int64_t> runs_with(const std::filesystem::path& path, const std::string& array);
+
+// A number in /runs, or NaN if that run has none.
+double read_field(const std::filesystem::path& path, const std::string& name, int64_t run);
 
 // One run's arrays in a group, by name, without their padding.
 std::map<std::string, Array> read_group(const std::filesystem::path& path, const std::string& group,

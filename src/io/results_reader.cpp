@@ -14,6 +14,12 @@ auto with_file(const std::filesystem::path& path, Read read) {
   return reading(path, [&] { return read(open_results(path)); });
 }
 
+// Users may have added anything to a file.
+bool is_a(HighFive::ObjectType type, const auto& group, const std::string& member) {
+  return group.getLinkType(member) == HighFive::LinkType::Hard &&
+         group.getObjectType(member) == type;
+}
+
 // One row of a stacked array, cut to the box that holds its numbers.
 Array read_row(const HighFive::DataSet& dataset, size_t row) {
   std::vector<size_t> shape = dataset.getDimensions(), offset(shape.size()), used(shape.size());
@@ -65,6 +71,15 @@ std::vector<int64_t> runs_with(const std::filesystem::path& path, const std::str
   });
 }
 
+double read_field(const std::filesystem::path& path, const std::string& name, int64_t run) {
+  return with_file(path, [&](const HighFive::File& file) -> double {
+    if (!file.exist("runs/" + name)) return NAN;
+    const auto runs = read_column<int64_t>(file, "runs/run");
+    return read_column<double>(file, "runs/" + name)
+        .at(std::ranges::find(runs, run) - runs.begin());
+  });
+}
+
 std::map<std::string, Array> read_group(const std::filesystem::path& path, const std::string& name,
                                         int64_t run) {
   return with_file(path, [&](const HighFive::File& file) {
@@ -73,6 +88,7 @@ std::map<std::string, Array> read_group(const std::filesystem::path& path, const
     const size_t row = std::ranges::find(runs, run) - runs.begin();
     std::map<std::string, Array> arrays;
     for (const std::string& member : group.listObjectNames()) {
+      if (!is_a(HighFive::ObjectType::Dataset, group, member)) continue;
       const HighFive::DataSet dataset = group.getDataSet(member);
       if (dataset.hasAttribute("DIMENSION_LIST")) arrays[member] = read_row(dataset, row);
     }
@@ -118,7 +134,9 @@ std::string describe_results(const std::filesystem::path& path, const std::strin
     if (wanted > statuses.size()) text += formatted("; the whole study has {}", wanted);
     text += "\n" + remarks + "\n";
     for (const std::string& name : file.listObjectNames()) {
-      text += formatted("/{}: {}\n", name, join(file.getGroup(name).listObjectNames()));
+      text += is_a(HighFive::ObjectType::Group, file, name)
+                  ? formatted("/{}: {}\n", name, join(file.getGroup(name).listObjectNames()))
+                  : formatted("/{}\n", name);
     }
     return text + "\nThe study as typed:\n\n" + file.getDataSet("study/typed").read<std::string>();
   });

@@ -1,9 +1,12 @@
+#include <fcntl.h>
+
 #include <cmath>
 
 #include "base/error.hpp"
 #include "base/format.hpp"
 #include "base/interrupt.hpp"
 #include "base/version.hpp"
+#include "io/additions.hpp"
 #include "io/array_store.hpp"
 #include "io/file.hpp"
 #include "io/run_columns.hpp"
@@ -12,10 +15,18 @@
 namespace hailpinn {
 namespace {
 
-// Once a dataset has failed to close, as on a full disk, HDF5's clean-up at exit crashes.
+// Once a file has failed to close, as on a full disk, HDF5's clean-up at exit crashes.
 [[maybe_unused]] const herr_t kNoCleanUp = H5dont_atexit();
 
-// A dataset is written as it closes, and HighFive only logs it if that fails.
+// A dataset that fails to close crashes the library, so none may keep data to write then.
+struct WriteThrough {
+  void apply(hid_t list) const {
+    ScaledGroup::check(H5Pset_cache(list, 0, 0, 0, 0));
+    ScaledGroup::check(H5Pset_sieve_buf_size(list, 0));
+  }
+};
+
+// HighFive only logs it if a file fails to close.
 bool close_failed = false;
 void note_failure(HighFive::LogSeverity severity, const std::string&, const std::string&, int) {
   close_failed |= severity == HighFive::LogSeverity::Error;
@@ -70,11 +81,13 @@ class Provenance {
   std::map<std::string, int64_t> known_;
 };
 
-void write_whole(const std::filesystem::path& path, const StudyStamp& study, int64_t count,
+void write_whole(const std::filesystem::path& path, const std::filesystem::path& replaced,
+                 const StudyStamp& study, int64_t count,
                  const std::function<Finished(int64_t)>& finished_at) {
   // From this version on, HDF5 keeps a checksum of its index of chunks.
   HighFive::FileAccessProps access;
   access.add(HighFive::FileVersionBounds(H5F_LIBVER_V110, H5F_LIBVER_V110));
+  access.add(WriteThrough{});
   HighFive::File file(path.string(), HighFive::File::Truncate, access);
   file.createAttribute("format_version", kFormatVersion);
   file.createAttribute("code_version", std::string(code_version()));
@@ -100,6 +113,7 @@ void write_whole(const std::filesystem::path& path, const StudyStamp& study, int
   arrays.create(file, runs);
   for (int64_t i = 0; i < count; ++i) arrays.write(i, with_lists(finished_at(i).result).arrays);
   arrays.finish();
+  if (holds_data(replaced)) carry_additions(replaced, file);
   file.flush();
 }
 
@@ -113,7 +127,8 @@ void write_results(const std::filesystem::path& path, const StudyStamp& study, i
     errno = 0;
     close_failed = false;
     HighFive::register_logging_callback(note_failure);
-    write_whole(partial, study, count, result);
+    File(partial, O_WRONLY | O_CREAT).guard_like(path);
+    write_whole(partial, path, study, count, result);
     if (close_failed) throw std::runtime_error("HDF5 could not close it");
     put_in_place(partial, path);
   } catch (const std::exception& error) {

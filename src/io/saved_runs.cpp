@@ -115,6 +115,32 @@ std::string layout_of(const Result& result) {
   return out + '}';
 }
 
+std::set<std::string> own_paths(const HighFive::File& file) {
+  // clang-format off
+  std::set<std::string> own{
+      "study", "study/typed", "study/resolved",
+      "runs", "runs/run", "runs/task", "runs/status", "runs/message", "runs/seconds",
+      "placement", "placement/run", "placement/rank", "placement/host", "placement/started",
+      "placement/device", "placement/batch",
+      "resume", "resume/run", "resume/key", "resume/layout", "resume/layouts"};
+  // clang-format on
+  const auto add = [&](const Array& array) {
+    const std::string group = array.path.substr(0, array.path.find('/'));
+    own.insert({group, group + "/run", array.path});
+    for (const Axis& axis : array.axes) own.insert(group + "/" + axis.name);
+  };
+  for (const std::string& text : read_column<std::string>(file, "resume/layouts")) {
+    const Layout layout(text);
+    for (const Slot& slot : layout.settings) own.insert("runs/settings." + slot.name);
+    for (const Slot& slot : layout.fields) {
+      own.insert("runs/" + slot.name);
+      if (slot.type == "numbers" && slot.size > 0) add({"lists/" + slot.name, {{"item"}}});
+    }
+    std::ranges::for_each(layout.arrays, add);
+  }
+  return own;
+}
+
 // The file's datasets, each read when first wanted.
 class SavedRuns::Cells {
  public:
@@ -225,6 +251,7 @@ SavedRuns::SavedRuns(const std::filesystem::path& path) : path_(path) {
               file.getDataSet("study/resolved").read<std::string>(),
               file.getAttribute("study_identity").read<std::string>(),
               file.getAttribute("study_runs").read<int64_t>()};
+    own_paths(file);  // without which the file could not be written anew
     const auto keys = read_column<RunKey>(file, "resume/key");
     const auto& runs = cells_->column<int64_t>("runs/run");
     const auto& statuses = cells_->column<std::string>("runs/status");

@@ -177,7 +177,10 @@ def test_kill_9_loses_no_finished_run():
     assert done.returncode == 0 and "6 kills" in done.stdout, done.stderr
 
 
-@pytest.mark.parametrize(("most_bytes", "file"), [(30_000, "h5.journal"), (100_000, "h5")])
+@pytest.mark.parametrize(
+    ("most_bytes", "file"),
+    [(30_000, "h5.journal"), *((size, "h5") for size in range(80_000, 180_000, 30_000))],
+)
 def test_a_full_disk_harms_nothing(hailpinn, most_bytes, file):
     def limit():
         resource.setrlimit(resource.RLIMIT_FSIZE, (most_bytes, most_bytes))
