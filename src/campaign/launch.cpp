@@ -1,3 +1,5 @@
+#include <unistd.h>
+
 #include <algorithm>
 
 #include "base/error.hpp"
@@ -23,9 +25,24 @@ long variable(const char* name) {
   return text ? std::strtol(text, nullptr, 10) : 0;
 }
 
+// `srun --pty bash` gives its first task a terminal, and a command typed there inherits the
+// variables of a step whose other tasks have ended.
+bool typed_in_a_tasks_shell() {
+  const auto task = static_cast<pid_t>(variable("SLURM_TASK_PID"));
+  const bool by_mpirun = std::getenv("OMPI_COMM_WORLD_SIZE") || std::getenv("MPI_LOCALRANKID");
+  if (!std::getenv("SLURM_PTY_PORT") || variable("SLURM_PROCID") != 0 || task == getpid() ||
+      by_mpirun)
+    return false;
+  // A step that is started from that shell inherits the port, and its other ranks would wait for
+  // this one. But only the task with the terminal leads a session, and gives each command a group.
+  const bool connected = std::getenv("PMIX_RANK") || std::getenv("PMI_SIZE");
+  return !connected || (getsid(task) == task && getpgrp() != task);
+}
+
 }  // namespace
 
 std::unique_ptr<Transport> connect() {
+  if (typed_in_a_tasks_shell()) return std::make_unique<Alone>();
   // mpirun starts its daemons by srun, whose count of tasks the ranks then inherit.
   long tasks = std::max(variable("OMPI_COMM_WORLD_SIZE"), variable("PMI_SIZE"));
   if (tasks == 0) tasks = variable("SLURM_STEP_NUM_TASKS");

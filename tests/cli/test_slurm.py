@@ -1,6 +1,7 @@
 """The job scripts on a real one-node SLURM. Outside it, one test starts it and runs the others."""
 
 import os
+import pty
 import shutil
 import subprocess
 import sys
@@ -96,6 +97,16 @@ class TestInside:
         done = slurm(hailpinn, "srun", "-n2", f"--mpi={mpi}", PROGRAM, "run", study, check=False)
         assert done.returncode == 2 and "srun --mpi=pmix" in done.stderr
         assert not list(hailpinn.folder.glob("*.h5*"))
+
+    @pytest.mark.parametrize("mpi", ["none", "pmix"])
+    def test_a_command_typed_in_the_shell_of_a_step_is_one_process(self, hailpinn, mpi):
+        study = hailpinn.write("study.toml", MIXED)
+        keyboard, terminal = pty.openpty()
+        os.write(keyboard, f"'{PROGRAM}' run {study} 2>log; exit\n".encode())
+        shell = ["srun", "-n2", f"--mpi={mpi}", "--pty", "bash", "--norc"]
+        subprocess.run(shell, cwd=hailpinn.folder, stdin=terminal, stdout=terminal, timeout=60)
+        assert "24 runs on 1 rank" in (hailpinn.folder / "log").read_text()
+        assert (hailpinn.folder / "study.h5").exists()
 
 
 @pytest.mark.skipif(INSIDE in os.environ, reason="SLURM is running")
