@@ -15,6 +15,7 @@ hailpinn_layer(campaign
     identify_task.cpp
     launch.cpp
     load_operator_task.cpp
+    load_setup.cpp
     load_records_task.cpp
     merge.cpp
     outcome_report.cpp

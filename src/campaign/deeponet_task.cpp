@@ -136,12 +136,12 @@ Plan plan_deeponet(const Settings& settings) {
   const auto checkpoint = std::make_shared<Checkpoint>();
   DeepOnetJob job{.seed = static_cast<uint64_t>(settings.get<int64_t>("seed")),
                   .checkpoint = checkpoint.get()};
-  job.width = static_cast<int>(settings.find<int64_t>("train.width").value_or(job.width));
-  job.depth = static_cast<int>(settings.find<int64_t>("train.depth").value_or(job.depth));
-  job.steps = settings.find<int64_t>("train.epochs").value_or(job.steps);
-  job.rate = settings.find<double>("train.learning_rate").value_or(job.rate);
-  job.tolerance = settings.find<double>("train.tolerance").value_or(job.tolerance);
-  const auto laws = static_cast<int>(settings.find<int64_t>("test.laws").value_or(1000));
+  job.width = static_cast<int>(settings.get<int64_t>("train.width", job.width));
+  job.depth = static_cast<int>(settings.get<int64_t>("train.depth", job.depth));
+  job.steps = settings.get<int64_t>("train.epochs", job.steps);
+  job.rate = settings.get<double>("train.learning_rate", job.rate);
+  job.tolerance = settings.get<double>("train.tolerance", job.tolerance);
+  const auto laws = static_cast<int>(settings.get<int64_t>("test.laws", 1000));
   const int points = curve_points(settings, 2);
   const auto run = [job, laws, points, checkpoint](Result& result, Engine& engine) {
     run_training(job, laws, points, engine, result);

@@ -191,13 +191,13 @@ void refuse_other_keys(const Settings& settings) {
 FourierRecipe read_fourier_recipe(const Settings& settings) {
   refuse_other_keys(settings);
   FourierRecipe recipe;
-  recipe.layout = {settings.find<int64_t>("train.width").value_or(recipe.layout.width),
+  recipe.layout = {settings.get<int64_t>("train.width", recipe.layout.width),
                    settings.get<int64_t>("train.filters")};
   recipe.layers = settings.find<int64_t>("train.layers");
   recipe.steps = settings.find<int64_t>("train.epochs");
-  recipe.rate = settings.find<double>("train.learning_rate").value_or(recipe.rate);
-  recipe.tolerance = settings.find<double>("train.tolerance")
-                         .value_or(settings.records() > 0 ? kRecordTolerance : recipe.tolerance);
+  recipe.rate = settings.get<double>("train.learning_rate", recipe.rate);
+  recipe.tolerance =
+      settings.get("train.tolerance", settings.records() > 0 ? kRecordTolerance : recipe.tolerance);
   recipe.physics = settings.get<bool>("train.physics");
   recipe.seed = settings.get<int64_t>("seed");
   if (recipe.layout.width > 128) settings.refuse("train.width", "must be at most 128 for an fno");
@@ -286,8 +286,7 @@ Plan plan_load_operator(const Settings& settings, InputFiles& files) {
   if (law.system.law.has(kSignTerm) && !settings.has("system.sign_width") && !saved)
     law.system.law.sign_width = kSignWidthShare * loads.frame().units()[1];
 
-  const auto examples =
-      settings.find<int64_t>("loads.examples").value_or(recipe.physics ? 20 : 200);
+  const auto examples = settings.get<int64_t>("loads.examples", recipe.physics ? 20 : 200);
   const auto tests = settings.get<int64_t>("loads.tests");
   if (examples == 0 && !recipe.physics)
     settings.refuse("loads.examples", "can be 0 only with train.physics = true");

@@ -14,10 +14,10 @@ Recipe read_recipe(const Settings& settings) {
   Recipe recipe =
       settings.get<std::string>("train.recipe") == "published" ? published_recipe() : Recipe{};
   const auto choose = [&]<class T>(const char* key, T& option) {
-    option = settings.choice<T>(key).value_or(option);
+    option = settings.choice(key, option);
   };
   const auto count = [&](const char* key, auto& option) {
-    if (settings.has(key)) option = static_cast<int>(settings.get<int64_t>(key));
+    if (const auto found = settings.find<int64_t>(key, option)) option = static_cast<int>(*found);
   };
   choose("train.architecture", recipe.architecture);
   choose("train.optimiser", recipe.optimiser);
@@ -32,10 +32,9 @@ Recipe read_recipe(const Settings& settings) {
   count("train.times", recipe.times);
   count("train.speed_count", recipe.speeds);
   count("train.epochs", recipe.epochs);
-  if (recipe.epochs || settings.has("train.tolerance"))
-    recipe.tolerance = settings.find<double>("train.tolerance");
-  recipe.learning_rate =
-      settings.find<double>("train.learning_rate").value_or(recipe.learning_rate);
+  recipe.tolerance =
+      settings.find("train.tolerance", recipe.epochs ? std::nullopt : recipe.tolerance);
+  recipe.learning_rate = settings.get<double>("train.learning_rate", recipe.learning_rate);
   recipe.physics = settings.get<bool>("train.physics");
   recipe.data_weight = settings.get<double>("data.weight");
   return recipe;

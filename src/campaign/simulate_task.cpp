@@ -1,3 +1,4 @@
+#include "base/format.hpp"
 #include "campaign/outcome_report.hpp"
 #include "campaign/result_rows.hpp"
 #include "campaign/task.hpp"
@@ -10,12 +11,17 @@
 namespace hailpinn {
 namespace {
 
-std::vector<Strike> listed_speeds(const Settings& settings, MeasuredLaw law) {
+// It is the same whatever else is listed.
+Strike strike_at(double v0, const Settings& settings, MeasuredLaw law, const Family& family) {
+  law.system = with_sign_width(law.system, settings, {family.u0, v0, v0, family.duration, {v0}});
+  return {std::move(law), family.shot(v0)};
+}
+
+std::vector<Strike> listed_speeds(const Settings& settings, const MeasuredLaw& law) {
   const Family family = read_family(settings, law.system, false);
-  law.system = with_sign_width(law.system, settings, family);
   std::vector<Strike> strikes;
   strikes.reserve(family.listed.size());
-  for (const double v0 : family.listed) strikes.push_back({law, family.shot(v0)});
+  for (const double v0 : family.listed) strikes.push_back(strike_at(v0, settings, law, family));
   return strikes;
 }
 
@@ -33,14 +39,40 @@ std::vector<Strike> hailstones(const Settings& settings, const MeasuredLaw& law)
                           ? iec_speed(diameter)
                           : terminal_speed(diameter, settings.get<double>("hail.drag"),
                                            settings.get<double>("hail.air_density"));
-    MeasuredLaw own = with_striker(law, hailstone_mass(diameter));
-    Family family;
-    family.low = family.high = v0;
-    own.system = with_sign_width(own.system, settings, family);
-    strikes.push_back({std::move(own), family.shot(v0)});
+    strikes.push_back(strike_at(v0, settings, with_striker(law, hailstone_mass(diameter)), {}));
   }
   return strikes;
 }
+
+// The worst over the shots, against the reference solver or, failing that, twice as many steps.
+class NewmarkError {
+ public:
+  void add(const Response& response, const System& system, const Shot& shot, int64_t steps) {
+    constexpr int kPoints = 1000;
+    try {
+      compared_ =
+          std::fmax(compared_, relative_l2(response, solve_adaptive(system, shot), kPoints));
+    } catch (const TooManySteps&) {
+      // At second order, the finer run has a quarter of the error.
+      const Response finer = solve_newmark(system, shot, 2 * steps);
+      estimated_ = std::fmax(estimated_, 4.0 / 3 * relative_l2(response, finer, kPoints));
+    }
+  }
+
+  void report(Result& result) const {
+    result.add("relative_l2", compared_, "1");
+    if (!std::isnan(estimated_)) result.add("error_estimate", estimated_, "1");
+    if (const double worst = std::fmax(compared_, estimated_); worst > kUsableError) {
+      result.status = Status::not_converged;
+      remark(result, formatted("the error is {:.2g}, over the usable limit of {:g}: raise "
+                               "simulate.steps",
+                               worst, kUsableError));
+    }
+  }
+
+ private:
+  double compared_ = NAN, estimated_ = NAN;
+};
 
 class Simulator {
  public:
@@ -56,13 +88,14 @@ class Simulator {
         steps_(settings.get<int64_t>("simulate.steps")),
         tolerance_(settings.get<double>("simulate.tolerance")),
         points_(curve_points(settings, strikes_.size())) {
-    law_.system.law.sign_width = strikes_[0].law.system.law.sign_width;
+    law_.system.law.sign_width = std::ranges::min(
+        column(strikes_, [](const Strike& each) { return each.law.system.law.sign_width; }));
   }
 
   void run(Result& result) const {
     std::vector<Summary> summaries;
     std::vector<std::vector<Sample>> curves;
-    double error = 0;
+    NewmarkError error;
     for (const auto& [law, shot] : strikes_) {
       auto& curve = curves.emplace_back(points_, Sample{NAN, NAN, NAN, NAN, NAN});
       Summary& summary = summaries.emplace_back(kUnstopped);
@@ -72,8 +105,7 @@ class Simulator {
         summary = response.summary();
         for (int i = 0; i < points_; ++i)
           curve[i] = response.sample(grid_time(response.end(), i, points_));
-        if (newmark_)
-          error = std::max(error, relative_l2(response, solve_adaptive(law.system, shot), 1000));
+        if (newmark_) error.add(response, law.system, shot, steps_);
       } catch (const Failure&) {
         // Far beyond its range a fitted law may turn over, which leaves the smaller stones valid.
         if (diameters_.empty() || !law.measured()) throw;
@@ -87,7 +119,7 @@ class Simulator {
     if (as_lists_) result.add("v0", speeds, "m/s");
     add_summaries(result, law_.system, summaries, as_lists_);
     report_.add(result, strikes_, summaries, as_lists_);
-    if (newmark_) result.add("relative_l2", error, "1");
+    if (newmark_) error.report(result);
     if (points_ > 0) result.add_series("curves/v0", "speed", speeds, "m/s");
     add_curves(result, law_.system, "curves", "", curves);
     add_law(result, law_.system);

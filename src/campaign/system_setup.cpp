@@ -1,9 +1,9 @@
 #include "campaign/system_setup.hpp"
 
 #include "base/format.hpp"
+#include "campaign/load_setup.hpp"
 #include "physics/presets.hpp"
 #include "physics/scales.hpp"
-#include "records/record_source.hpp"
 
 namespace hailpinn {
 namespace {
@@ -13,49 +13,22 @@ const Preset* chosen_preset(const Settings& settings) {
   return name ? &preset(*name) : nullptr;
 }
 
-Load read_load(const Settings& settings, InputFiles& files) {
-  if (!settings.first_under("load.")) return {};
-  const bool file = settings.has("load.file") && !settings.has("load.shape");
-  const std::string shape = file ? "table" : settings.get<std::string>("load.shape");
-  const auto number = [&](const char* key) { return settings.get<double>(key); };
-  if (shape == "half-sine") {
-    return {Load::Shape::half_sine, number("load.amplitude"), number("load.start"),
-            number("load.duration")};
-  }
-  if (shape == "harmonic") {
-    return {.shape = Load::Shape::harmonic,
-            .amplitude = number("load.amplitude"),
-            .frequency = number("load.frequency"),
-            .phase = number("load.phase")};
-  }
-  const Table& table = files.table(settings, "load.file");
-  Series series = at_key(settings, "load.file", [&] {
-    return read_series(table, settings.find<std::string>("load.time"),
-                       settings.find<std::string>("load.column"));
-  });
-  if (series.time.size() < 2) settings.refuse("load.file", "must have at least two rows");
-  return {.shape = Load::Shape::table,
-          .amplitude = settings.find<double>("load.amplitude").value_or(1),
-          .table = std::make_shared<Spline>(std::move(series.time), std::move(series.values),
-                                            *settings.choice<Spline::Kind>("load.interpolation"))};
-}
-
 Contact read_contact(const Settings& settings, const System& system, const Unstated& unstated,
                      bool loaded) {
-  if (const auto stated = settings.find<std::string>("system.contact")) {
-    return *stated == "unilateral" ? Contact::unilateral : Contact::bonded;
-  }
-  if (chosen_preset(settings) || settings.has("system.from")) return system.contact;
   const auto one_sided = [&](Term term) {
     return !unstated.candidates && kTerms[term].parity == Parity::one_sided;
   };
-  if (!loaded &&
-      (system.law.has(Parity::one_sided) || std::ranges::any_of(unstated.terms, one_sided))) {
+  const bool evident =
+      chosen_preset(settings) || settings.has("system.from") || loaded ||
+      !(system.law.has(Parity::one_sided) || std::ranges::any_of(unstated.terms, one_sided));
+  if (!evident && !settings.has("system.contact")) {
     settings.refuse("system.contact",
                     "must be given for a law with even powers or Hertz terms: \"unilateral\" for "
                     "an impact, or \"bonded\" if the law acts for ever");
   }
-  return Contact::bonded;
+  const std::string implied = system.unilateral() ? "unilateral" : "bonded";
+  return settings.get("system.contact", implied) == "unilateral" ? Contact::unilateral
+                                                                 : Contact::bonded;
 }
 
 // What the other keys of [system] add to or override.
@@ -104,7 +77,7 @@ MeasuredLaw read_measured_law(const Settings& settings, InputFiles& files,
   MeasuredLaw measured = base_law(settings, files, unstated);
   System& system = measured.system;
   Law& law = system.law;
-  if (const auto mass = settings.find<double>("system.mass")) system.mass = mass;
+  system.mass = settings.find("system.mass", system.mass);
   if (const auto reach = settings.find<double>("system.measured_to")) {
     measured.u_low = 0;
     measured.u_high = reach;
@@ -115,7 +88,10 @@ MeasuredLaw read_measured_law(const Settings& settings, InputFiles& files,
   if (loaded && !law.has(kLoadTerm)) measured.fix(kLoadTerm, 1 / system.mass.value_or(1));
   for (Term term = 0; term < kTermCount; ++term) {
     const std::string key = formatted("system.terms.{}", kTerms[term].name);
-    const auto stated = settings.find<double>(key);
+    // To state an estimate takes its uncertainty away, even at the same value.
+    const bool certain = !is_learned(term) && std::ranges::count(measured.terms, term) == 0;
+    const auto stated =
+        certain ? settings.get(key, law.coefficients[term]) : settings.find<double>(key);
     if (is_learned(term) && stated.value_or(0) < 0) settings.refuse(key, "must be at least 0");
     if (is_learned(term) && stated.value_or(0) > 0 && !law.has_units(term))
       settings.refuse(key, "needs system.from, a results file in which that term was learned");
@@ -123,12 +99,11 @@ MeasuredLaw read_measured_law(const Settings& settings, InputFiles& files,
   }
   if (law.has(kLoadTerm) && !loaded)
     settings.refuse("system.terms.load", "needs a load: add a [load] table");
-  law.sign_width = settings.find<double>("system.sign_width").value_or(law.sign_width);
+  law.sign_width = settings.get<double>("system.sign_width", law.sign_width);
   BoucWen& loop = law.hysteresis;
   for (const auto& [name, constant] :
        {std::pair{"a", &loop.a}, {"beta", &loop.beta}, {"gamma", &loop.gamma}, {"n", &loop.n}}) {
-    const std::string key = formatted("system.bouc_wen.{}", name);
-    if (settings.has(key)) *constant = settings.get<double>(key);
+    *constant = settings.get(formatted("system.bouc_wen.{}", name), *constant);
   }
   system.contact = read_contact(settings, system, unstated, loaded);
   if (loaded && system.unilateral()) {
@@ -140,7 +115,7 @@ MeasuredLaw read_measured_law(const Settings& settings, InputFiles& files,
 Family read_family(const Settings& settings, const System& system, bool as_range) {
   const Preset* known = chosen_preset(settings);
   Family family;
-  family.u0 = settings.find<double>("conditions.u0").value_or(known ? known->u0 : 0);
+  family.u0 = settings.get<double>("conditions.u0", known ? known->u0 : 0);
   const Value* speeds = settings.value("conditions.v0");
   if (const auto* range = speeds && as_range ? std::get_if<Range>(speeds) : nullptr) {
     std::tie(family.low, family.high) = std::tie(range->from, range->to);
@@ -150,10 +125,12 @@ Family read_family(const Settings& settings, const System& system, bool as_range
     family.low = std::ranges::min(family.listed);
     family.high = std::ranges::max(family.listed);
   }
-  family.duration = settings.find<double>("conditions.duration");
+  const bool windowed = known && !system.unilateral();
+  family.duration = settings.find<double>("conditions.duration",
+                                          windowed ? std::optional(known->window) : std::nullopt);
   if (!system.unilateral()) {
-    if (!family.duration)
-      family.duration = known ? known->window : settings.get<double>("conditions.duration");
+    if (!family.duration) settings.missing("conditions.duration");
+    check_load(settings, with_sign_width(system, settings, family), family.shot(family.slowest()));
   } else if (family.u0 < 0) {
     settings.refuse("conditions.u0",
                     "must be at least 0 for unilateral contact, which begins at u = 0");
@@ -167,8 +144,8 @@ System with_sign_width(System system, const Settings& settings, const Family& fa
   // A saved law keeps the width that it was fitted with.
   const bool saved = settings.has("system.from") && !settings.has("system.terms.sign_v");
   if (system.law.has(kSignTerm) && !settings.has("system.sign_width") && !saved) {
-    const Shot fastest = family.shot(std::max(-family.low, family.high));
-    system.law.sign_width = kSignWidthShare * natural_scales(system, fastest).speed;
+    const Shot slowest = family.shot(family.slowest());
+    system.law.sign_width = kSignWidthShare * natural_scales(system, slowest).speed;
   }
   return system;
 }

@@ -29,7 +29,8 @@ MeasuredLaw with_stated_striker(const Settings& settings, MeasuredLaw law);
 // With `as_range`, conditions.v0 may be a range, and is one by default for a substrate.
 Family read_family(const Settings& settings, const System& system, bool as_range);
 
-// Gives sign_v its default width, from the fastest motion of the family, unless the study sets one.
+// Gives sign_v its default width, unless the study sets one. It suits the slowest motion of the
+// family, and so is as good as dry friction to all.
 System with_sign_width(System system, const Settings& settings, const Family& family);
 
 std::string force_units(const System& system);

@@ -6,9 +6,8 @@ namespace {
 // A resolved study states every default of [train], also those that its model would refuse.
 Settings without_train_defaults(Settings settings) {
   std::erase_if(settings.given, [](const auto& entry) {
-    const auto& fallback = find_key(entry.first)->fallback;
-    return entry.first.starts_with("train.") && fallback &&
-           to_toml(*fallback) == to_toml(entry.second.value);
+    return entry.first.starts_with("train.") &&
+           entry.second.value == find_key(entry.first)->fallback;
   });
   return settings;
 }
@@ -16,7 +15,7 @@ Settings without_train_defaults(Settings settings) {
 Plan plan_model(const Settings& settings, InputFiles& files) {
   const auto model = settings.get<std::string>("train.model");
   for (const char* start : {"loads.", "train.layers", "train.filters"}) {
-    if (const auto key = settings.first_under(start); key && model != "fno")
+    if (const auto key = model == "fno" ? std::nullopt : settings.first_under(start))
       settings.refuse(*key, "needs train.model = \"fno\"");
   }
   if (model == "pinn") return plan_train(settings, files);

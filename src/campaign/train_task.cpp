@@ -111,7 +111,7 @@ void run_training(TrainingJob job, const MeasuredLaw& law, const std::vector<dou
   const auto tolerance = job.recipe.tolerance;
   const double error = examiner.worst(model, true);
   result.message = trained.shortfall;
-  if (result.message.empty() && (error > 2 * tolerance.value_or(kInfinity) || std::isinf(error))) {
+  if (result.message.empty() && error > 2 * tolerance.value_or(kUsableError)) {
     result.message = formatted("the error against the reference solver is {:.2g}", error);
   }
   result.status = result.message.empty() ? Status::ok : Status::not_converged;

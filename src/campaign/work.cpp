@@ -59,14 +59,17 @@ Worker::Worker(const Study& study, InputFiles& files, Options options)
     : study_(study), files_(files), options_(std::move(options)), host_(host_name()) {}
 
 // Each rank reads the study and its files for itself, and a little later than rank 0.
-Scenario Worker::scenario(int64_t run, RunKey key) {
-  Scenario scenario = study_.scenario(run);
-  if (options_.rank > 0 && run_key(scenario.settings, files_) != key) {
-    throw InputError(formatted(
-        "{}: the study or a file that it names has changed since the job began, or differs on {}",
-        study_.base.source, host_));
+Plan Worker::plan_checked(const Settings& settings, RunKey key) {
+  std::string cause;
+  try {
+    Plan plan = options_.planner(settings, files_);
+    if (options_.rank == 0 || run_key(settings, files_) == key) return plan;
+  } catch (const InputError& error) {
+    cause = formatted(" ({})", error.what());
   }
-  return scenario;
+  throw InputError(formatted(
+      "{}: the study or a file that it names has changed since the job began, or differs on {}{}",
+      study_.base.source, host_, cause));
 }
 
 Report::Run Worker::run(const Assignment& assignment, size_t item, Device* device) {
@@ -74,7 +77,10 @@ Report::Run Worker::run(const Assignment& assignment, size_t item, Device* devic
   const RunKey key = assignment.keys[item];
   const bool on_trial = assignment.items.size() > 1 && !device;
   std::unique_lock planning(*files_turn_);
-  const Settings settings = scenario(index, key).settings;
+  const Settings settings = study_.scenario(index).settings;
+  const OwnTime planning_time;
+  const Plan plan = plan_checked(settings, key);
+  planning.unlock();
   Finished finished{
       {.run = index, .task = settings.get<std::string>("task"), .rank = options_.rank},
       key,
@@ -85,14 +91,13 @@ Report::Run Worker::run(const Assignment& assignment, size_t item, Device* devic
     finished.batch = std::ssize(assignment.items);
   }
   Result& result = finished.result;
+  result.seconds = planning_time.seconds();
   Report::Run run;
   recording_failure(result, on_trial, [&] {
     const OwnTime watch;
-    const Plan plan = options_.planner(settings, files_);
-    planning.unlock();
     if (plan.checkpoint && options_.checkpoints) {
       run.checkpointed = options_.checkpoints->load(key, *plan.checkpoint);
-      result.seconds = plan.checkpoint->earlier_seconds;
+      result.seconds += plan.checkpoint->earlier_seconds;
       plan.checkpoint->interval = options_.checkpoint_interval;
       plan.checkpoint->save = [&](const Checkpoint::State& state) {
         const std::lock_guard turn(*files_turn_);
@@ -142,7 +147,7 @@ void Worker::run_together(const Assignment& assignment, Report& report) {
 
 std::vector<double> Worker::part(const Assignment& assignment, int64_t index) {
   if (planned_ != assignment.parent)
-    plan_ = options_.planner(scenario(assignment.parent, assignment.keys[0]).settings, files_);
+    plan_ = plan_checked(study_.scenario(assignment.parent).settings, assignment.keys[0]);
   planned_ = assignment.parent;
   try {
     return plan_.part(assignment.state, static_cast<int>(index));

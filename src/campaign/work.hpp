@@ -86,7 +86,7 @@ class Worker {
   void gather(Gathering& gathering);
 
  private:
-  Scenario scenario(int64_t run, RunKey key);
+  Plan plan_checked(const Settings& settings, RunKey key);
   Report::Run run(const Assignment& assignment, size_t item, Device* device = nullptr);
   Engine& engine_for(const Learning& learning);
   void run_singly(const Assignment& assignment, Report& report, const Stopwatch& watch);

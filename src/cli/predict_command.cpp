@@ -116,9 +116,16 @@ int predict_command(const Words& words) {
   const SavedModel saved = read_model(arguments.files()[0], arguments.find<int64_t>("run"));
   const Family& family = saved.model.family;
   const Predictor::Grid grid = read_grid(arguments, family);
-  const double own = saved.tolerance.value_or(std::min(1.0, 2 * saved.error_estimate));
+  const double own = saved.tolerance.value_or(std::fmin(kUsableError, 2 * saved.error_estimate));
   const double tolerance = arguments.find<double>("tolerance").value_or(own);
   if (!(tolerance > 0)) throw InputError("--tolerance must be above 0");
+  // The estimate that would vouch for each curve has then been proved wrong.
+  if (saved.tested_error > 2 * std::max(tolerance, saved.error_estimate)) {
+    throw Failure(formatted(
+        "the model's error against the reference solver is {:.2g}, over the tolerance of {:.2g}: "
+        "train a better model",
+        saved.tested_error, tolerance));
+  }
   Surrogate surrogate(saved.model);
 
   // Every speed is checked before any is printed.

@@ -3,13 +3,21 @@
 #include "base/format.hpp"
 #include "cli/csv_writer.hpp"
 #include "io/fourier_arrays.hpp"
+#include "physics/load_table.hpp"
 #include "records/record_source.hpp"
 
 namespace hailpinn {
 namespace {
 
-constexpr std::array kOwnOptions{"load", "column",  "time",       "rate",
-                                 "rows", "corners", "extrapolate"};
+constexpr std::array kOwnOptions{"load", "column",  "time",   "rate",
+                                 "rows", "corners", "smooth", "extrapolate"};
+
+Interpolation read_interpolation(const Arguments& arguments) {
+  if (!arguments.has("smooth"))
+    return arguments.has("corners") ? Interpolation::linear : Interpolation::automatic;
+  if (arguments.has("corners")) throw InputError("choose --corners or --smooth");
+  return Interpolation::cubic;
+}
 
 // With the time of the file at which the table has its 0.
 std::pair<Spline, double> read_load_file(const Arguments& arguments, const std::string& file) {
@@ -22,9 +30,22 @@ std::pair<Spline, double> read_load_file(const Arguments& arguments, const std::
   Series series = read_series_from_origin(read_table(file), arguments.find<std::string>("time"),
                                           arguments.find<std::string>("column"),
                                           arguments.find<double>("rate"), rows);
-  return {Spline(std::move(series.time), std::move(series.values),
-                 arguments.has("corners") ? Spline::Kind::linear : Spline::Kind::cubic),
-          series.origin};
+  return {
+      join_rows(std::move(series.time), std::move(series.values), read_interpolation(arguments)),
+      series.origin};
+}
+
+// Asks which is meant, if the table has another reading with another answer on the same samples.
+void check_reading(const Spline& table, const LoadModel& model, EvenLoad load, const Swing& motion,
+                   const std::string& file) {
+  const auto other = other_reading(table);
+  if (!other) return;
+  load.sample(*other);
+  const Swing twin = answer_load(model, load).motion;
+  if (relative_size(twin.col(0) - motion.col(0), motion.col(0)) <= kReadingTolerance) return;
+  throw InputError(file +
+                   ": it could hold corners or samples of a smooth curve, and the response depends "
+                   "on which; give --corners or --smooth");
 }
 
 // Throws Failure unless there is evidence for the answer.
@@ -86,7 +107,8 @@ void add_load_options(Arguments& arguments) {
       "its samples per second, in place of times");
   add("rows", options::value<std::vector<int64_t>>()->multitoken()->value_name("FROM TO"),
       "its data rows from 0, end excluded");
-  add("corners", "join its rows by straight lines, and not by a spline");
+  add("corners", "join all its rows by straight lines");
+  add("smooth", "join them all by a spline");
   add("extrapolate", "accept a load beyond the records that were learned");
 }
 
@@ -120,6 +142,8 @@ int predict_loads(const Arguments& arguments, const Predictor::Grid& grid) {
     }
   }();
   const LoadAnswer answer = answer_load(model, load);
+  if (read_interpolation(arguments) == Interpolation::automatic)
+    check_reading(table, model, load, answer.motion, *file);
   vouch(arguments, model, answer, *file);
   if (law.beyond(answer.peak)) {
     std::cerr << formatted(

@@ -13,6 +13,15 @@ Speeds position(const Frame& frame, const Speeds& speeds) {
 
 }  // namespace
 
+double Family::slowest() const {
+  double nearest = -low > high ? low : high;
+  for (const double v0 : listed.empty() ? std::vector{low, high} : listed) {
+    if (v0 != 0 && std::abs(v0) < std::abs(nearest)) nearest = v0;
+  }
+  // A range through rest has no such speed, so it takes its lowest tenth for that.
+  return listed.empty() && low <= 0 && high >= 0 ? nearest / 10 : nearest;
+}
+
 Frame Frame::of(const System& system, const Family& family, double time_scale) {
   Frame frame{family.low, family.high};
   const bool from_rest = family.u0 == 0 && !system.law.has(Role::forcing);

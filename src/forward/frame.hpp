@@ -15,6 +15,8 @@ struct Family {
 
   [[nodiscard]] Shot shot(double v0) const { return {u0, v0, duration}; }
   [[nodiscard]] bool covers(double v0) const { return v0 >= low && v0 <= high; }
+  // The speed nearest to rest, short of rest itself unless that is the only one.
+  [[nodiscard]] double slowest() const;
 };
 
 // The scaling under which the curves of a family nearly coincide, so that a polynomial of low

@@ -144,9 +144,10 @@ class Trainer {
 
   void fall_short(std::string_view reason) {
     const auto tolerance = job_.recipe.tolerance;
-    if (!tolerance || best_.error_estimate <= *tolerance) return;
-    best_.shortfall = formatted("the estimated error is {:.2g}, over the tolerance of {:g}: {}",
-                                best_.error_estimate, *tolerance, reason);
+    if (best_.error_estimate <= tolerance.value_or(kUsableError)) return;
+    best_.shortfall = formatted("the estimated error is {:.2g}, over the {} of {:g}: {}",
+                                best_.error_estimate, tolerance ? "tolerance" : "usable limit",
+                                tolerance.value_or(kUsableError), reason);
   }
 
   void whole(Model& model, WholeWindowJob window) {

@@ -11,7 +11,7 @@ struct Problem {
   // The contact, the mass and the fixed coefficients. Those of unknown terms are never read, nor
   // is the load: each record brings its own.
   System system;
-  std::optional<double> sign_width;  // by default a share of the peak speed in the records
+  std::optional<double> sign_width;  // by default a share of the slowest record's peak speed
   std::vector<Unknown> unknown;
   std::vector<Record> records;
   bool hinted_lead_in = true;      // look for one even where no record plainly shows it

@@ -69,11 +69,11 @@ Setup::Setup(const Problem& problem, Reading how)
     if (!record.test) tracks.push_back(open(record));
   }
   hold_offsets(problem);
-  double peak_speed = 0;
+  double slowest = 0;
   for (Track& track : tracks) {
     if (track.impact) doubts += find_first_contact(track, reading, mass());
     draw(track);
-    peak_speed = std::max(peak_speed, track.speed);
+    if (slowest == 0 || (track.speed > 0 && track.speed < slowest)) slowest = track.speed;
   }
   // Where first contact is only hinted at, the force curve could start at either of two roots. A
   // contact cannot pull, which rules out the one with a negative slope.
@@ -82,7 +82,7 @@ Setup::Setup(const Problem& problem, Reading how)
     if (hinted && each.term == find_term("u") && each.upper > 0)
       each.lower = std::max(each.lower, 0.0);
   }
-  system.law.sign_width = problem.sign_width.value_or(kSignWidthShare * peak_speed);
+  system.law.sign_width = problem.sign_width.value_or(kSignWidthShare * slowest);
   start_network(*this, problem.odd);
 }
 

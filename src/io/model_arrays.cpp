@@ -93,6 +93,10 @@ void add_model(Result& result, const SavedModel& saved) {
     result.add_series("models/load_times", "load_row", table->times(), "s");
     result.add_series("models/load_values", "load_row", table->values(), "N");
     scalar_writer(result, "models")("load_linear", table->kind(), "");
+    if (table->kind() == Spline::Kind::cubic) {
+      result.add_series("models/load_corners", "load_corner",
+                        {table->corners().begin(), table->corners().end()}, "");
+    }
   }
   const auto size = [](auto count) { return static_cast<size_t>(count); };
   const Axis windows{"window", model.windows.size()};
@@ -117,6 +121,7 @@ SavedModel read_model(const std::filesystem::path& file, std::optional<int64_t> 
   saved.law = read_law(file, run);
   model.system = saved.law.system;
   model_scalars(saved, scalar_reader(arrays));
+  saved.tested_error = read_field(file, "relative_l2", run);
   model.frame.time_nodes = Lagrange(vector_of(arrays["time_coordinates"]));
   model.frame.log_times = vector_of(arrays["log_time_scales"]);
   model.speed_nodes = Lagrange(vector_of(arrays["speed_coordinates"]));
@@ -127,19 +132,25 @@ SavedModel read_model(const std::filesystem::path& file, std::optional<int64_t> 
   const VectorXd ends = vector_of(arrays["window_ends"]), hidden = vector_of(arrays["hidden"]);
   const VectorXd heads = vector_of(arrays["heads"]);
   const auto &times = arrays["load_times"].values, &forces = arrays["load_values"].values;
+  const VectorXd corners = vector_of(arrays["load_corners"]);
+  const bool corners_fit =
+      corners.size() == 0 || (increases(corners.array().floor()) && corners[0] >= 1 &&
+                              corners.maxCoeff() + 1 < static_cast<double>(times.size()));
   const Eigen::Index rows = Window::kStart + model.outputs() * shape.readout_size();
   const Eigen::Index nodes = model.speed_nodes.points().size();
   // The sizes of a network that makes no sense would overflow.
   if (!makes_sense(model) || !increases(ends) || !(ends[0] > 0) || nodes == 0 ||
       hidden.size() != ends.size() * shape.hidden_size() ||
       heads.size() != ends.size() * nodes * rows || !hidden.allFinite() || !heads.allFinite() ||
-      times.size() != forces.size() ||
+      times.size() != forces.size() || !corners_fit ||
       (model.system.load.shape == Load::Shape::table &&
        !increases(vector_of(arrays["load_times"])))) {
     throw InputError(formatted("{}: the model of run {} is damaged", file.string(), run));
   }
   if (model.system.load.shape == Load::Shape::table) {
-    model.system.load.table = std::make_shared<Spline>(times, forces, kind);
+    model.system.load.table = std::make_shared<Spline>(
+        corners.size() == 0 ? Spline(times, forces, kind)
+                            : Spline(times, forces, {corners.begin(), corners.end()}));
   }
   for (Eigen::Index w = 0; w < ends.size(); ++w) {
     model.windows.push_back({w > 0 ? ends[w - 1] : 0, ends[w],

@@ -13,7 +13,8 @@ struct SavedModel {
   Model model;
   double error_estimate = 0;
   std::optional<double> tolerance;
-  MeasuredLaw law;  // that it was trained on
+  MeasuredLaw law;            // that it was trained on
+  double tested_error = NAN;  // against the reference solver; read from its run
 };
 
 // The run asked for, or the only one, among those that have `array`. Throws InputError.

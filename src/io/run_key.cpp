@@ -1,4 +1,5 @@
 #include "io/run_key.hpp"
+
 #include "base/format.hpp"
 
 namespace hailpinn {
@@ -28,17 +29,16 @@ std::string content(const Settings& settings, const Key& key, const Value& value
 }  // namespace
 
 RunKey run_key(const Settings& settings, InputFiles& files) {
-  // These tables act by being there, even if they state only defaults.
-  std::string text =
-      formatted("{} {} {}", kResultRevision, settings.first_under("load.").has_value(),
-                settings.first_under("synthetic.").has_value());
+  const SettingsUse& use = *settings.use;
+  std::string text = std::to_string(kResultRevision);
+  for (const std::string& table : use.tables) text += " " + table;
   for (const auto& [name, setting] : settings.given) {
     const Key& key = *find_key(name);
-    const std::string value = content(settings, key, setting.value, files);
-    // To state a default changes nothing, except that "record.role" overrides "record.0.role".
-    const bool idle =
-        key.fallback && !name.starts_with("record.") && value == to_toml(*key.fallback);
-    if (!idle && name != "name") text += formatted("\n{}={}", name, value);
+    const auto read = use.decisive.find(name);
+    const bool decisive = read == use.decisive.end() ? setting.value != key.fallback : read->second;
+    // Even as a default, "record.role" overrides "record.0.role".
+    if (name.starts_with("record.") || (decisive && name != "name"))
+      text += formatted("\n{}={}", name, content(settings, key, setting.value, files));
   }
   return checksum(text);
 }

@@ -26,9 +26,18 @@ const Setting* Settings::setting(std::string_view key) const {
   return found == given.end() ? nullptr : &found->second;
 }
 
+const Value* Settings::stated(std::string_view key, const std::optional<Value>& otherwise) const {
+  const Setting* found = setting(key);
+  if (found && use) use->decisive[std::string(key)] |= found->value != otherwise;
+  return found ? &found->value : nullptr;
+}
+
+bool Settings::has(std::string_view key) const { return stated(key, std::nullopt) != nullptr; }
+
 std::optional<std::string> Settings::first_under(std::string_view prefix) const {
   const auto found = given.lower_bound(prefix);
   if (found == given.end() || !found->first.starts_with(prefix)) return std::nullopt;
+  if (use) use->tables.emplace(prefix);
   return found->first;
 }
 
@@ -43,14 +52,15 @@ int Settings::records() const {
 }
 
 const Value* Settings::value(std::string_view key) const {
-  if (const Setting* found = setting(key)) return &found->value;
   const auto& fallback = declared(key).fallback;
+  if (const Value* found = stated(key, fallback)) return found;
   return fallback ? &*fallback : nullptr;
 }
 
-int Settings::position(std::string_view key) const {
+int Settings::position(std::string_view key, std::optional<int> implied) const {
   const auto& choices = declared(key).choices;
-  return static_cast<int>(std::ranges::find(choices, get<std::string>(key)) - choices.begin());
+  const auto name = implied ? get(key, choices.at(*implied)) : get<std::string>(key);
+  return static_cast<int>(std::ranges::find(choices, name) - choices.begin());
 }
 
 std::vector<double> Settings::numbers(std::string_view key) const {

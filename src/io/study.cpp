@@ -53,6 +53,7 @@ int64_t Study::runs() const { return static_cast<int64_t>(count_runs(sweep)); }
 
 Scenario Study::scenario(int64_t run) const {
   Scenario scenario{run, base, swept(run)};
+  scenario.settings.use = std::make_shared<SettingsUse>();
   for_each_choice(*this, run, [&](const SweepAxis&, const SweepAxis::Choice& choice) {
     scenario.settings.apply(choice.patch);
   });

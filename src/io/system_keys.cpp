@@ -24,7 +24,6 @@ void add_system_keys(Keys& keys) {
                         ? "A factor on this part of the learned law of `system.from`."
                         : formatted("Coefficient per unit mass, in {}.", term.units)});
   }
-  const BoucWen loop;
   // clang-format off
   keys.insert(keys.end(), {
     {"system.from", path, "A results file whose law is used, with its uncertainty, in place of a "
@@ -35,11 +34,13 @@ void add_system_keys(Keys& keys) {
     {"system.mass", number, "The mass that the terms are per, in kg. Without it, forces are per "
      "unit mass.", {}, kPositive},
     {"system.sign_width", number, "e in sign_v = tanh(v / e), in m/s. By default a thousandth of "
-     "the peak speed.", {}, kPositive},
-    {"system.bouc_wen.a", number, "Initial slope of z against u.", loop.a},
-    {"system.bouc_wen.beta", number, "Of the hysteresis loop, in 1/m^n.", loop.beta},
-    {"system.bouc_wen.gamma", number, "Of the hysteresis loop, in 1/m^n.", loop.gamma},
-    {"system.bouc_wen.n", number, "Sharpness of yield.", loop.n, {1, 50}},
+     "the peak speed of each shot, or of the slowest where one law serves several.", {}, kPositive},
+    {"system.bouc_wen.a", number, "Initial slope of z against u. By default the saved law's, or 1."},
+    {"system.bouc_wen.beta", number, "Of the hysteresis loop, in 1/m^n. By default the saved law's, "
+     "or 0."},
+    {"system.bouc_wen.gamma", number, "Likewise."},
+    {"system.bouc_wen.n", number, "Sharpness of yield. By default the saved law's, or 1.", {},
+     {1, 50}},
     {"conditions.u0", number, "Start displacement, in m. By default the preset's, or 0."},
     {"conditions.v0", speeds, "Start speed, in m/s. For a substrate, 6 by default, and 2 to 6 in "
      "training; otherwise 0."},
@@ -60,8 +61,8 @@ void add_system_keys(Keys& keys) {
     {"load.file", path, "A table of time and force. The load is zero outside it."},
     {"load.time", text, "Its time column, where that is not evident."},
     {"load.column", text, "Its force column, where there are several."},
-    {"load.interpolation", choice, "Between the rows of the table.", "cubic", {},
-     {"cubic", "linear"}},
+    {"load.interpolation", choice, "Between the rows of the table: as they show, along a spline, or "
+     "in straight lines.", "auto", {}, {"auto", "cubic", "linear"}},
     {"simulate.solver", choice, "The integrator.", "adaptive", {}, {"adaptive", "newmark"}},
     {"simulate.tolerance", number, "Of each adaptive step.", kReferenceTolerance, {1e-14, 1e-2}},
     {"simulate.steps", integer, "Of Newmark's method.", int64_t{2000}, {1, kMostSteps / 2.0}},

@@ -10,6 +10,8 @@ namespace hailpinn {
 struct Range {
   double from = 0;
   double to = 0;
+
+  bool operator==(const Range&) const = default;
 };
 
 // What a study key or a field of a result holds.

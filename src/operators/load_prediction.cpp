@@ -26,15 +26,14 @@ double own_step(const Spline& table) {
   const bool even = slip < 0.2 * mean;
   const double step = even ? mean : span / std::ceil(2 * span / shortest);
   // Corners need finer samples than a curve does.
-  return table.kind() == Spline::Kind::linear ? step / 8 : step;
+  return table.corners().empty() ? step : step / 8;
 }
 
 }  // namespace
 
 EvenLoad::EvenLoad(const Spline& table, double longest_step, std::optional<double> duration)
     : start(table.times().front()), step(own_step(table)) {
-  const std::vector<double>& times = table.times();
-  const double span = times.back() - start;
+  const double span = table.times().back() - start;
   step /= std::ceil(std::max(0.99 * step / longest_step, 8 * step / span));
   const double steps = std::max(8.0, std::ceil(duration.value_or(span) / step - 1e-6));
   if (!(steps < kMostSamples)) {
@@ -44,6 +43,11 @@ EvenLoad::EvenLoad(const Spline& table, double longest_step, std::optional<doubl
   }
   count = 1 + std::lround(steps);
   values.resize(1 + std::lround(std::min(steps, span / step)));
+  sample(table);
+}
+
+void EvenLoad::sample(const Spline& table) {
+  const std::vector<double>& times = table.times();
   size_t piece = 0;
   for (Index i = 0; i < values.size(); ++i) {
     const double t = start + static_cast<double>(i) * step;

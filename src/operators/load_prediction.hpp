@@ -17,6 +17,9 @@ struct EvenLoad {
   // Throws InputError if it would need more samples than that.
   EvenLoad(const Spline& table, double longest_step, std::optional<double> duration = {});
 
+  // Takes the values of a table with the same times.
+  void sample(const Spline& table);
+
   // A motion on these samples, at any time.
   [[nodiscard]] State state(const Swing& motion, double t) const;
 

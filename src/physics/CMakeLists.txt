@@ -1,6 +1,6 @@
 hailpinn_layer(physics
-  SOURCES force_network.cpp law.cpp load.cpp measured_law.cpp newmark.cpp presets.cpp response.cpp
-          scales.cpp spline.cpp trajectory.cpp
+  SOURCES force_network.cpp law.cpp load.cpp load_table.cpp measured_law.cpp newmark.cpp presets.cpp
+          response.cpp scales.cpp spline.cpp trajectory.cpp
   USES base)
 
 # The reference solver only scores models and makes synthetic data, so the core can do without it.

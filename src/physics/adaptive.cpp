@@ -66,7 +66,7 @@ Response solve_adaptive(const System& system, const Shot& shot, double tolerance
       const bool hopeless =
           nodes.size() == kMostSteps / 100 && !system.unilateral() && t < end / 1000;
       if (nodes.size() > kMostSteps || hopeless) {
-        throw Failure(formatted(
+        throw TooManySteps(formatted(
             "the reference solver would need over {} steps, and has reached t = {:.4g} s: the "
             "duration is too long, or the law too stiff for any solver but \"newmark\"",
             kMostSteps, t));

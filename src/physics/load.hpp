@@ -20,6 +20,8 @@ struct Load {
 
   [[nodiscard]] double operator()(double t) const { return shape == Shape::none ? 0 : at(t); }
   [[nodiscard]] double peak() const;
+  // The times between which it acts; all time if it never does.
+  [[nodiscard]] std::array<double, 2> support() const;
 
   // How far a solver at `t` may go in one step without passing a corner of the load, or more
   // than `samples` of a table. Adaptive steps would otherwise jump over a short pulse.

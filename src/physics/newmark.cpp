@@ -127,30 +127,55 @@ class Newmark {
 };
 
 template <bool Quartic>
-void run(const System& system, const Shot& shot, const Scales& scales, double h, long steps,
+void run(const System& system, const Node& start, const Scales& scales, double h, long steps,
          long stride, const std::function<bool(const Node&)>& keep) {
   const Newmark<Quartic> newmark(system, scales, h);
-  const Law& law = system.law;
-  const State start{shot.u0, shot.v0, 0};
-  Step step{start, -law.at(start, system.load(0)).value,
-            law.has(kHysteresisTerm) ? law.hysteresis.rate(start).value : 0};
+  Step step{start.state, start.a, start.z_rate};
   double earlier_a = step.a;
-  for (long done = 0; keep(newmark.node(step, h * static_cast<double>(done))) && done < steps;) {
+  const auto time = [&](long done) { return start.t + h * static_cast<double>(done); };
+  for (long done = 0; keep(newmark.node(step, time(done))) && done < steps;) {
     for (const long until = std::min(steps, done + stride); done < until;) {
-      newmark.advance(step, earlier_a, h * static_cast<double>(++done));
+      newmark.advance(step, earlier_a, time(++done));
     }
   }
 }
 
+auto method_for(const Law& law) {
+  bool quartic = true;
+  for (Term term = 0; term < kTermCount; ++term) quartic &= !law.has(term) || is_quartic(term);
+  return quartic ? run<true> : run<false>;
+}
+
+Node first_node(const System& system, const Shot& shot) {
+  const Law& law = system.law;
+  const State start{shot.u0, shot.v0, 0};
+  return {0, start, -law.at(start, system.load(0)).value,
+          law.has(kHysteresisTerm) ? law.hysteresis.rate(start).value : 0};
+}
+
 Response integrate(const System& system, const Shot& shot, const Scales& scales, double step,
                    long most_steps) {
-  std::vector<Node> nodes;
-  run_newmark(system, shot, scales, step, most_steps, 1, [&](const Node& node) {
-    check_interrupt(std::ssize(nodes));
-    nodes.push_back(node);
-    scales.check_bounded(node.t, node.state);
-    return node.t == 0 || !system.unilateral() || system.contact_margin(node.state) > 0;
-  });
+  std::vector<Node> nodes{first_node(system, shot)};
+  const auto advance = [&](double h, long steps) {
+    const Node start = nodes.back();
+    method_for(system.law)(system, start, scales, h, steps, 1, [&](const Node& node) {
+      check_interrupt(std::ssize(nodes));
+      if (node.t > start.t) nodes.push_back(node);
+      scales.check_bounded(node.t, node.state);
+      return node.t == 0 || !system.unilateral() || system.contact_margin(node.state) > 0;
+    });
+  };
+  // The rule never damps what decays within a step, but turns its sign at each. So where a damper
+  // is that quick, the first step is cut into growing parts, in which the transient dies out.
+  const double decay = step * system.law.at(nodes[0].state).by_v;
+  if (decay > 2) {
+    constexpr double kGrowth = 1.05;
+    const auto parts = static_cast<int>(std::log(50 * std::min(decay, 1e30)) / std::log(kGrowth));
+    for (int part = parts; part >= 0; --part)
+      advance(step * std::pow(kGrowth, -part) - nodes.back().t, 1);
+    --most_steps;
+  }
+  advance(step, most_steps);
   return {system, interpolate(std::move(nodes)), shot.duration};
 }
 
@@ -158,11 +183,7 @@ Response integrate(const System& system, const Shot& shot, const Scales& scales,
 
 void run_newmark(const System& system, const Shot& shot, const Scales& scales, double step,
                  long steps, long stride, const std::function<bool(const Node&)>& keep) {
-  bool quartic = true;
-  for (Term term = 0; term < kTermCount; ++term)
-    quartic &= !system.law.has(term) || is_quartic(term);
-  const auto method = quartic ? run<true> : run<false>;
-  method(system, shot, scales, step, steps, stride, keep);
+  method_for(system.law)(system, first_node(system, shot), scales, step, steps, stride, keep);
 }
 
 Response solve_newmark(const System& system, const Shot& shot, long steps) {

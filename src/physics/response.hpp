@@ -56,6 +56,9 @@ inline double grid_time(double end, int index, int count) {
   return count < 2 ? end : end * (static_cast<double>(index) / (count - 1));
 }
 
+// With no tolerance of its own, a response is held to this relative L2 error.
+inline constexpr double kUsableError = 0.05;
+
 // The relative L2 distance in displacement, at `points` even times over the truth's duration.
 double relative_l2(const Response& response, const Response& truth, int points);
 

@@ -38,8 +38,8 @@ def placement(hailpinn, name="study"):
 
 @pytest.mark.parametrize("ranks", [None, 2])
 def test_batches_give_what_the_fused_kernels_give_and_are_recorded(hailpinn, ranks):
-    fused = hailpinn.study(MIXED, "--device", "cpu", name="fused")
-    batched = hailpinn.study(MIXED, *TORCH, ranks=ranks)
+    fused = hailpinn.study(MIXED, "--device", "cpu", name="fused", status=1)
+    batched = hailpinn.study(MIXED, *TORCH, ranks=ranks, status=1)
     for ours, theirs in zip(batched, fused, strict=True):
         if ours["task"] == "train":
             assert ours["relative_l2"] == pytest.approx(theirs["relative_l2"], rel=1e-3)
@@ -68,11 +68,11 @@ def test_cuda_without_a_gpu_is_refused_but_auto_goes_on(hailpinn):
     hailpinn.write("study.toml", LONG)
     assert "GPU" in hailpinn("run", "study.toml", "--device", "cuda", status=2, env=hidden).stderr
     many = ("train.width=64", "train.times=200", "train.epochs=1", "sweep.seed={from=1,to=12}")
-    hailpinn.study(LONG, *(f"--set={setting}" for setting in many), env=hidden)
+    hailpinn.study(LONG, *(f"--set={setting}" for setting in many), env=hidden, status=1)
     assert placement(hailpinn) == 12 * [("cpu", 1)]
 
 
 def test_a_run_that_fails_leaves_its_batch_alone(hailpinn):
     study = LONG.replace("sweep.seed = [1, 2, 3]", "sweep.system.terms.u4 = [2e12, -1e20, 3e12]")
     runs = hailpinn.study(study, *TORCH, "--set", "train.epochs=20", status=1)
-    assert [run["status"] for run in runs] == ["ok", "failed", "ok"]
+    assert [run["status"] for run in runs] == ["not_converged", "failed", "not_converged"]

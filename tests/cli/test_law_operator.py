@@ -130,7 +130,8 @@ def test_replicates_carry_the_uncertainty_of_a_fit(hailpinn, predict):
         names = file["bootstrap/term"].asstr()[:]
         last = dict(zip(names, file["bootstrap/coefficient"][0, -1], strict=True))
     alone = predict(*typed(last), "--v0", 23, "--summary")
-    assert alone["peak_displacement"][0] == each["peak_displacement"].iloc[-1]
+    # A batch and a single law may take different vector instructions, in single precision.
+    assert alone["peak_displacement"][0] == pytest.approx(each["peak_displacement"].iloc[-1], 1e-6)
 
     spread = predict(*words, "--intervals").iloc[1]
     forces = each["peak_force"][1::2]

@@ -121,7 +121,8 @@ def test_a_heat_map_holds_the_median_of_each_cell(hailpinn):
     runs = hailpinn.study(
         'task = "train"\nsystem.preset = "soft"\nsystem.contact = "bonded"\nconditions.v0 = 6\n'
         'train = { recipe = "published", epochs = 20 }\n[sweep]\nseed = [1, 2, 3]\n'
-        '"train.width" = [8, 4, 6]\n"train.depth" = [1, 2]'
+        '"train.width" = [8, 4, 6]\n"train.depth" = [1, 2]',
+        status=1,
     )
     with load(hailpinn.folder / "study.h5") as results:
         figures = Report(results).figures
