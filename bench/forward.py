@@ -54,7 +54,7 @@ def published_epoch() -> Iterator[tuple[object, ...]]:
 
     study = SOFT.study + f'train = {{ recipe = "published", epochs = {EPOCHS} }}\n'
     timers = {
-        "hailpinn": lambda: run_study(study)[0]["train_seconds"] / EPOCHS,
+        "hailpinn": lambda: run_study(study, may_miss=True)[0]["train_seconds"] / EPOCHS,
         "JAX": jax_training.adam_epoch_seconds(SOFT, EPOCHS),
         "PyTorch": torch_training.adam_epoch_seconds(SOFT, EPOCHS // 4, False),
         "PyTorch, compiled": torch_training.adam_epoch_seconds(SOFT, EPOCHS // 4, True),

@@ -75,7 +75,7 @@ struct Table {
   std::string place(size_t row) const;
 };
 
-// Reads delimited text, LabVIEW, UFF 58 and 58b, or HDF5, as the content shows it to be.
+// Reads any format of docs/record-formats.md, as the content shows it to be.
 Table read_table(const std::filesystem::path& path);
 
 // The layout, rows, time base and columns, for `hailpinn inspect`.

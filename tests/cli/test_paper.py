@@ -46,7 +46,7 @@ def run(hailpinn, *words):
 
 def test_one_command_runs_every_study(hailpinn):
     done = run(hailpinn, "it's $here", *SHORT)
-    assert done.returncode in (0, 1), done.stderr  # so few epochs may miss
+    assert done.returncode == 0, done.stderr
     check_folder(hailpinn.folder / "it's $here")
 
 
