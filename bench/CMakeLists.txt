@@ -8,7 +8,7 @@ if(NOT HAILPINN_CORE_ONLY)
   add_executable(bench_prediction EXCLUDE_FROM_ALL prediction.cpp)
   target_link_libraries(bench_prediction PRIVATE hailpinn_forward)
   add_executable(bench_law_operator EXCLUDE_FROM_ALL law_operator.cpp)
-  target_link_libraries(bench_law_operator PRIVATE hailpinn_io)
+  target_link_libraries(bench_law_operator PRIVATE hailpinn_saved)
   add_dependencies(benchmarks bench_law_operator bench_prediction)
 endif()
 

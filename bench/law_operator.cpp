@@ -7,11 +7,11 @@
 #include "base/format.hpp"
 #include "forward/scoring.hpp"
 #include "forward/train.hpp"
-#include "io/deeponet_arrays.hpp"
 #include "operators/deeponet_training.hpp"
 #include "physics/adaptive.hpp"
 #include "physics/newmark.hpp"
 #include "physics/presets.hpp"
+#include "saved/deeponet_arrays.hpp"
 
 namespace hailpinn {
 namespace {

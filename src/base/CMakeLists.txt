@@ -1,6 +1,4 @@
-hailpinn_layer(base
-  SOURCES checkpoint.cpp format.cpp interrupt.cpp random.cpp statistics.cpp text.cpp version.cpp
-  PRIVATE Eigen3::Eigen)
+hailpinn_layer(base PRIVATE Eigen3::Eigen)
 
 set(version ${PROJECT_VERSION})
 set(git_log ${PROJECT_SOURCE_DIR}/.git/logs/HEAD)

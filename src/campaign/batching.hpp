@@ -4,8 +4,8 @@
 
 #include <map>
 
-#include "campaign/task.hpp"
 #include "device/engine.hpp"
+#include "tasks/task.hpp"
 
 namespace hailpinn {
 

@@ -6,7 +6,8 @@
 #include "base/interrupt.hpp"
 #include "campaign/farm.hpp"
 #include "campaign/publisher.hpp"
-#include "io/run_key.hpp"
+#include "store/envelope.hpp"
+#include "tasks/run_key.hpp"
 
 namespace hailpinn {
 namespace {

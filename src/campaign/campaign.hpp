@@ -6,8 +6,8 @@
 
 #include "campaign/batching.hpp"
 #include "campaign/transport.hpp"
-#include "io/journal.hpp"
-#include "io/study.hpp"
+#include "store/journal.hpp"
+#include "study/study.hpp"
 
 namespace hailpinn {
 

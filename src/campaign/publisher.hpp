@@ -2,7 +2,7 @@
 
 #include <thread>
 
-#include "io/journal.hpp"
+#include "store/journal.hpp"
 
 namespace hailpinn {
 

@@ -6,7 +6,7 @@
 #include "base/interrupt.hpp"
 #include "device/batch.hpp"
 #include "device/cross_check.hpp"
-#include "io/run_key.hpp"
+#include "tasks/run_key.hpp"
 
 namespace hailpinn {
 namespace {

@@ -5,9 +5,9 @@
 #include <mutex>
 
 #include "campaign/batching.hpp"
-#include "io/checkpoint_folder.hpp"
-#include "io/journal.hpp"
-#include "io/study.hpp"
+#include "store/checkpoint_folder.hpp"
+#include "store/journal.hpp"
+#include "study/study.hpp"
 
 namespace hailpinn {
 

@@ -1,5 +1,5 @@
 #include "campaign/work.hpp"
-#include "io/bytes.hpp"
+#include "store/bytes.hpp"
 
 namespace hailpinn {
 

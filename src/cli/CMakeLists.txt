@@ -1,20 +1,5 @@
 hailpinn_layer(cli
-  SOURCES
-    arguments.cpp
-    campaign_options.cpp
-    console.cpp
-    csv.cpp
-    decision_lines.cpp
-    identify_command.cpp
-    inspect_command.cpp
-    law_cases.cpp
-    merge_command.cpp
-    predict_command.cpp
-    predict_laws.cpp
-    predict_loads.cpp
-    report_command.cpp
-    run_command.cpp
-    table.cpp
+  EXCEPT main
   USES campaign
   PUBLIC Boost::program_options)
 cmake_path(GET Python3_EXECUTABLE FILENAME python)

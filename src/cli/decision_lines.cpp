@@ -5,7 +5,7 @@
 
 #include "base/format.hpp"
 #include "decision/outcome.hpp"
-#include "io/keys.hpp"
+#include "study/keys.hpp"
 
 namespace hailpinn {
 namespace {

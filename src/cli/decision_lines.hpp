@@ -1,6 +1,6 @@
 #pragma once
 
-#include "io/result.hpp"
+#include "store/result.hpp"
 
 namespace hailpinn {
 

@@ -1,10 +1,10 @@
 #include <iostream>
 
 #include "cli/arguments.hpp"
-#include "io/deeponet_arrays.hpp"
-#include "io/fourier_arrays.hpp"
-#include "io/results_file.hpp"
 #include "records/table.hpp"
+#include "saved/deeponet_arrays.hpp"
+#include "saved/fourier_arrays.hpp"
+#include "store/results_file.hpp"
 
 namespace hailpinn {
 

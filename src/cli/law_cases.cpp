@@ -4,11 +4,11 @@
 
 #include "base/format.hpp"
 #include "base/text.hpp"
-#include "campaign/system_setup.hpp"
-#include "io/law_arrays.hpp"
-#include "io/results_file.hpp"
 #include "records/number_list.hpp"
 #include "records/units.hpp"
+#include "saved/law_arrays.hpp"
+#include "store/results_file.hpp"
+#include "tasks/common/system_setup.hpp"
 
 namespace hailpinn {
 namespace {

@@ -9,7 +9,7 @@
 #include "base/text.hpp"
 #include "base/version.hpp"
 #include "cli/commands.hpp"
-#include "io/keys.hpp"
+#include "study/keys.hpp"
 
 namespace hailpinn {
 namespace {

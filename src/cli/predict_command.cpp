@@ -8,9 +8,9 @@
 #include "cli/predict_loads.hpp"
 #include "forward/error_estimate.hpp"
 #include "forward/predictor.hpp"
-#include "io/deeponet_arrays.hpp"
-#include "io/model_arrays.hpp"
 #include "records/number_list.hpp"
+#include "saved/deeponet_arrays.hpp"
+#include "saved/model_arrays.hpp"
 
 namespace hailpinn {
 namespace {

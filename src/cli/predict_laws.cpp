@@ -4,8 +4,8 @@
 
 #include "base/format.hpp"
 #include "cli/csv_writer.hpp"
-#include "io/deeponet_arrays.hpp"
 #include "records/number_list.hpp"
+#include "saved/deeponet_arrays.hpp"
 
 namespace hailpinn {
 namespace {

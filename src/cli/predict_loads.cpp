@@ -2,9 +2,9 @@
 
 #include "base/format.hpp"
 #include "cli/csv_writer.hpp"
-#include "io/fourier_arrays.hpp"
 #include "physics/load_table.hpp"
 #include "records/record_source.hpp"
+#include "saved/fourier_arrays.hpp"
 
 namespace hailpinn {
 namespace {
@@ -36,12 +36,12 @@ std::pair<Spline, double> read_load_file(const Arguments& arguments, const std::
 }
 
 // Asks which is meant, if the table has another reading with another answer on the same samples.
-void check_reading(const Spline& table, const LoadModel& model, EvenLoad load, const Swing& motion,
-                   const std::string& file) {
+void check_reading(const Spline& table, const LoadModel& model, EvenLoad load,
+                   const StateHistory& motion, const std::string& file) {
   const auto other = other_reading(table);
   if (!other) return;
   load.sample(*other);
-  const Swing twin = answer_load(model, load).motion;
+  const StateHistory twin = answer_load(model, load).motion;
   if (relative_size(twin.col(0) - motion.col(0), motion.col(0)) <= kReadingTolerance) return;
   throw InputError(file +
                    ": it could hold corners or samples of a smooth curve, and the response depends "

@@ -6,7 +6,7 @@
 
 #include "base/format.hpp"
 #include "cli/decision_lines.hpp"
-#include "io/keys.hpp"
+#include "study/keys.hpp"
 
 namespace hailpinn {
 namespace {

@@ -1,4 +1,1 @@
-hailpinn_layer(decision
-  SOURCES algebra.cpp comparison.cpp corridor.cpp features.cpp hail.cpp outcome.cpp shot_design.cpp
-          spread.cpp triage.cpp
-  USES inverse)
+hailpinn_layer(decision USES inverse)

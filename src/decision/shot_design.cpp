@@ -61,16 +61,16 @@ ShotDesign::Information ShotDesign::information(Values speeds) const {
   for (const CleanRecord& each : clean) problem.records.push_back(each.record);
   const Setup setup(problem, experiment_.sensors.lead_in > 0 ? Reading::generous : Reading::plain);
   Shooting shooting(setup, true_estimate(setup, truth, clean));
-  BlockNormal blocks(shooting.layout);
-  VectorXd rows(shooting.layout.rows());
+  BlockNormal blocks(shooting.layout());
+  VectorXd rows(shooting.layout().rows());
   shooting.evaluate(shooting.unknowns, rows, blocks.jacobians());
 
   const int terms = setup.terms();
   Information sum{MatrixXd::Zero(terms, terms), MatrixXd::Zero(terms, terms)};
   for (size_t r = 0; r < clean.size(); ++r) {
     // The columns are the start, the coefficients and the offsets.
-    MatrixXd others = blocks.jacobians()[r].topLeftCorner(shooting.layout.blocks[r].rows,
-                                                          shooting.layout.blocks[r].columns());
+    MatrixXd others = blocks.jacobians()[r].topLeftCorner(shooting.layout().blocks[r].rows,
+                                                          shooting.layout().blocks[r].columns());
     MatrixXd own = others.middleCols(2, terms);
     others.middleCols(2, terms).setZero();
     own -= product(others, solve_positive(crossed(others, others), crossed(others, own)));

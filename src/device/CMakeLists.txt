@@ -1,5 +1,5 @@
 hailpinn_layer(device
-  SOURCES batch.cpp cross_check.cpp lockstep.cpp
+  EXCEPT "soap|torch_.*"
   USES kernels physics
   PRIVATE Threads::Threads)
 

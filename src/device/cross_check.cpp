@@ -98,15 +98,15 @@ std::unique_ptr<NormalEquations> CrossChecked::normal_equations(RowSweep sweep) 
 
 void CrossChecked::descend(const Sweep& sweep, const Descent& descent) {
   if (steps_ >= kChecked) return device_.descend(sweep, descent);
-  const Leap& leap = descent.leap;
+  const AdamSteps& adam = descent.adam;
   const int readouts = readout_count(sweep), size = readouts + sweep.shape.hidden_size();
   Eigen::MatrixX3d start(size, 3);
-  start << VectorXd::Map(leap.x, size), VectorXd::Map(leap.mean, size),
-      VectorXd::Map(leap.square, size);
+  start << VectorXd::Map(adam.x, size), VectorXd::Map(adam.mean, size),
+      VectorXd::Map(adam.square, size);
   device_.descend(sweep, descent);
-  steps_ += leap.costs.size();
-  const int count = std::min<int>(kChecked, leap.costs.size());
-  compare(name_, "the losses of its first steps", VectorXd::Map(leap.costs.data(), count),
+  steps_ += adam.costs.size();
+  const int count = std::min<int>(kChecked, adam.costs.size());
+  compare(name_, "the losses of its first steps", VectorXd::Map(adam.costs.data(), count),
           sweep.precision, [&](Precision precision) {
             Eigen::MatrixX3d state = start;
             Sweep own = sweep;
@@ -116,7 +116,7 @@ void CrossChecked::descend(const Sweep& sweep, const Descent& descent) {
             for (int step = 0; step < count; ++step) {
               costs[step] = fused_gradient(own, precision, gradient);
               for (int i = 0; i < size; ++i)
-                leap.steps[step].apply(gradient[i], state(i, 1), state(i, 2), state(i, 0));
+                adam.steps[step].apply(gradient[i], state(i, 1), state(i, 2), state(i, 0));
             }
             return costs;
           });

@@ -8,12 +8,12 @@ namespace {
 
 using Member = DescentBatch::Member;
 
-// Calls use(on the host, in the batch, count) for all that a leap changes.
+// Calls use(on the host, in the batch, count) for all that the steps change.
 template <class Use>
 void for_state(const Descent& descent, const Member& member, int size, Use use) {
-  use(descent.leap.x, member.x, size);
-  use(descent.leap.mean, member.mean, size);
-  use(descent.leap.square, member.square, size);
+  use(descent.adam.x, member.x, size);
+  use(descent.adam.mean, member.mean, size);
+  use(descent.adam.square, member.square, size);
   use(descent.best, member.best, size);
   use(&descent.best_cost, member.best_cost, 1);
 }
@@ -21,9 +21,9 @@ void for_state(const Descent& descent, const Member& member, int size, Use use) 
 void pack(const Descent& descent, const DescentBatch& batch, const Member& to) {
   for_state(descent, to, batch.size,
             [](const double* own, double* packed, int count) { std::copy_n(own, count, packed); });
-  *to.setting = {{}, descent.sign_width, static_cast<int>(descent.leap.steps.size())};
+  *to.setting = {{}, descent.sign_width, static_cast<int>(descent.adam.steps.size())};
   std::ranges::copy(descent.coefficients, to.setting->coefficients);
-  std::ranges::copy(descent.leap.steps, to.steps);
+  std::ranges::copy(descent.adam.steps, to.steps);
   std::fill(std::ranges::copy(descent.rows, to.rows).out,
             to.rows + batch.patches * DescentBatch::kPoints, PointRow{.root = 1});
 }
@@ -61,7 +61,7 @@ void torch_descend(std::span<Request* const> requests, c10::Device device) {
                      .patches = (point_count(sweep) - 1) / DescentBatch::kPoints + 1,
                      .activation = shape.activation};
   for (const Request* request : requests)
-    batch.most_steps = std::max<int>(batch.most_steps, request->descent->leap.steps.size());
+    batch.most_steps = std::max<int>(batch.most_steps, request->descent->adam.steps.size());
   const auto doubles = at::TensorOptions(device).dtype(at::kDouble);
   const at::Tensor host = staging({batch.members, batch.data_size()}, doubles);
   batch.data = host.data_ptr<double>();
@@ -80,7 +80,7 @@ void torch_descend(std::span<Request* const> requests, c10::Device device) {
     for_state(descent, from, batch.size, [](double* own, const double* packed, int count) {
       std::copy_n(packed, count, own);
     });
-    descent.leap.costs.assign(from.costs, from.costs + descent.leap.steps.size());
+    descent.adam.costs.assign(from.costs, from.costs + descent.adam.steps.size());
   });
 }
 

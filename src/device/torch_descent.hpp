@@ -6,7 +6,7 @@
 
 namespace hailpinn {
 
-// Takes the leaps of networks of one size to the device, and their results back.
+// Takes the Adam steps of networks of one size to the device, and their results back.
 void torch_descend(std::span<Request* const> requests, c10::Device device);
 
 }  // namespace hailpinn

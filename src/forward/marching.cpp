@@ -123,7 +123,7 @@ class March {
     Attempt attempt;
     problem.set_hidden(hidden, true);
     const MarquardtOptions heads{
-        .max_steps = 10, .damping = damping, .relief = 2, .geodesic = false};
+        .max_steps = 10, .damping = damping, .damping_decrease = 2, .geodesic = false};
     const bool guided = !goal_.guides.empty();
     if (!guided || !follow_guides(problem, check, heads, attempt))
       descend(problem, check, heads, 2, attempt);

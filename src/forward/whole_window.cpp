@@ -80,7 +80,7 @@ class Session {
       const int period =
           recipe_.weighting == Weighting::balanced ? schedule_.balance : schedule_.check;
       adam(objective, problem_.unknowns, budget_, recipe_.learning_rate, monitor, job_.checkpoint,
-           problem_.leaps(period, best_, best_cost_));
+           problem_.offload(period, best_, best_cost_));
     } else if (recipe_.optimiser == Optimiser::lbfgs) {
       lbfgs(objective, problem_.unknowns, budget_, monitor, job_.checkpoint);
     } else {

@@ -22,26 +22,26 @@ WindowProblem::WindowProblem(const System& system, const Recipe& recipe,
   collocate(times);
   Block block{.own = outputs_ * shape_.readout_size()};
   for (const Points& points : points_) block.rows += points.count;
-  layout.blocks.assign(heads_, block);
-  unknowns.setZero(layout.unknowns());
-  scratch_.resize(layout.rows());
+  layout_.blocks.assign(heads_, block);
+  unknowns.setZero(layout_.unknowns());
+  scratch_.resize(layout_.rows());
 }
 
 void WindowProblem::set_hidden(const Eigen::VectorXd& hidden, bool hold) {
-  layout.shared = hold ? 0 : shape_.hidden_size();
-  for (Block& block : layout.blocks) {
-    block.shared.resize(layout.shared);
+  layout_.shared = hold ? 0 : shape_.hidden_size();
+  for (Block& block : layout_.blocks) {
+    block.shared.resize(layout_.shared);
     std::iota(block.shared.begin(), block.shared.end(), 0);
   }
-  unknowns.conservativeResize(layout.unknowns());
-  unknowns.tail(layout.shared) = hidden.head(layout.shared);
-  stiffness.setOnes(unknowns.size());
+  unknowns.conservativeResize(layout_.unknowns());
+  unknowns.tail(layout_.shared) = hidden.head(layout_.shared);
+  damping_scale_.setOnes(unknowns.size());
   held_ = hidden;
   fused_.hold(hidden.data());
 }
 
 Eigen::VectorXd WindowProblem::hidden() const {
-  return layout.shared > 0 ? unknowns.tail(layout.shared) : held_;
+  return layout_.shared > 0 ? unknowns.tail(layout_.shared) : held_;
 }
 
 void WindowProblem::copy_weights(const WindowProblem& other) {
@@ -194,14 +194,14 @@ Lanes WindowProblem::residual(int index, int head, const Jets* jets, Jets* seeds
 }
 
 Sweep WindowProblem::sweep(const Eigen::VectorXd& x, Sweep::Rule rule) const {
-  const double* hidden = layout.shared > 0 ? &x[x.size() - layout.shared] : nullptr;
+  const double* hidden = layout_.shared > 0 ? &x[x.size() - layout_.shared] : nullptr;
   return {shape_, precision_, points_, hidden, x.data(), std::move(rule), heads_, outputs_};
 }
 
 Sweep WindowProblem::row_sweep(const Eigen::VectorXd& x, Eigen::VectorXd& rows) const {
   return sweep(x, [this, &rows](int patch, int head, const Jets* jets, Jets* seeds) {
     const int count = points_[patch].count;
-    rows.segment(head * layout.blocks[0].rows + patches_[patch].first_row, count) =
+    rows.segment(head * layout_.blocks[0].rows + patches_[patch].first_row, count) =
         residual(patch, head, jets, seeds).head(count);
     return 0.0;
   });
@@ -220,7 +220,7 @@ std::unique_ptr<NormalEquations> WindowProblem::normal_equations() {
 
 std::vector<PointRow> WindowProblem::point_rows() const {
   std::vector<PointRow> all;
-  all.reserve(layout.rows());
+  all.reserve(layout_.rows());
   for (const Points* points = points_.data();
        const auto& [kind, row, heads, factor, z_factor] : patches_) {
     const HeadRows& in = heads[0];
@@ -239,19 +239,19 @@ std::vector<PointRow> WindowProblem::point_rows() const {
   return all;
 }
 
-Leaps WindowProblem::leaps(int period, Eigen::VectorXd& best, double& best_cost) {
+AdamOffload WindowProblem::offload(int period, Eigen::VectorXd& best, double& best_cost) {
   const Law& law = system_.law;
   const bool simple = heads_ == 1 && outputs_ == 1 && !law.network;
   if (!device_ || !simple || precision_ != Precision::float32 || shape_.width > Descent::kWidest)
     return {};
-  // A request to stop waits for the leap, so that is kept to about 30 GFLOP.
-  const double most = 1.5e9 / layout.rows() / layout.unknowns();
+  // A request to stop waits for these steps, so they are kept to about 30 GFLOP.
+  const double most = 1.5e9 / layout_.rows() / layout_.unknowns();
   int length = period;
   while (length > 1 && (length > most || period % length != 0)) --length;
-  return {length, [&, this](const Leap& leap) {
+  return {length, [&, this](const AdamSteps& adam) {
             device_->descend(
                 loss_sweep(unknowns, Part::all),
-                {leap, best.data(), best_cost, point_rows(), law.coefficients, law.sign_width});
+                {adam, best.data(), best_cost, point_rows(), law.coefficients, law.sign_width});
           }};
 }
 
@@ -270,26 +270,26 @@ Sweep WindowProblem::loss_sweep(const Eigen::VectorXd& x, Part part) {
 
 double WindowProblem::gradient(const Eigen::VectorXd& x, Eigen::VectorXd& gradient, Part part) {
   gradient.setZero(x.size());
-  return passes().add_gradient(loss_sweep(x, part), &gradient[x.size() - layout.shared],
+  return passes().add_gradient(loss_sweep(x, part), &gradient[x.size() - layout_.shared],
                                gradient.data());
 }
 
 double WindowProblem::worst_strand() {
   evaluate(unknowns, scratch_, {});
-  const auto by_head = scratch_.reshaped(layout.blocks[0].rows, heads_);
+  const auto by_head = scratch_.reshaped(layout_.blocks[0].rows, heads_);
   return std::sqrt(heads_ * by_head.colwise().squaredNorm().maxCoeff<Eigen::PropagateNaN>());
 }
 
 Eigen::VectorXd WindowProblem::residual_profile() {
   evaluate(unknowns, scratch_, {});
   // Each head's rows begin with those of the equation.
-  const auto by_head = scratch_.reshaped(layout.blocks[0].rows, heads_);
+  const auto by_head = scratch_.reshaped(layout_.blocks[0].rows, heads_);
   const Eigen::MatrixXd equation = by_head.topRows(times_ * std::ssize(strands_) / heads_);
   return equation.reshaped(times_, strands_.size()).rowwise().norm();
 }
 
 Window WindowProblem::window(const Frame& frame, double begin, double end) const {
-  const int own = layout.blocks[0].own;
+  const int own = layout_.blocks[0].own;
   Window window{begin, end, hidden(), {Window::kStart + own, heads_}};
   for (int head = 0; head < heads_; ++head) {
     const Strand& strand = strands_[head];

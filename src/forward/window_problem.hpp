@@ -52,7 +52,7 @@ class WindowProblem final : public LeastSquares {
   std::unique_ptr<NormalEquations> normal_equations();
   // Those that the device can take, if any. They end at each multiple of `period`, and keep `best`
   // at the lowest cost.
-  Leaps leaps(int period, Eigen::VectorXd& best, double& best_cost);
+  AdamOffload offload(int period, Eigen::VectorXd& best, double& best_cost);
 
   // At the present unknowns: the worst strand's root mean square, for a separable network.
   double worst_strand();

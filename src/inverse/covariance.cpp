@@ -10,8 +10,8 @@ using Eigen::VectorXd;
 
 Covariance::Covariance(const Setup& setup, const Estimate& estimate, bool correlated)
     : shooting_(setup, estimate),
-      normal_(shooting_.layout),
-      rows_(shooting_.layout.rows()),
+      normal_(shooting_.layout()),
+      rows_(shooting_.layout().rows()),
       misfits_(setup.tracks.size()) {
   shooting_.evaluate(shooting_.unknowns, rows_, normal_.jacobians());
   normal_.form_grams();
@@ -83,7 +83,7 @@ void Covariance::allow_for_clocks(const Setup& setup, const Estimate& estimate) 
 }
 
 VectorXd Covariance::influence(const VectorXd& solved) {
-  VectorXd rows(shooting_.layout.rows());
+  VectorXd rows(shooting_.layout().rows());
   normal_.multiply(solved, rows);
   // What the ridge holds shows in no row, and must not pass for well determined.
   const VectorXd held = (ridge_.cwiseSqrt().array() * solved.array()).matrix();

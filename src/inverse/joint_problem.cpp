@@ -6,11 +6,11 @@ namespace hailpinn {
 
 JointProblem::JointProblem(const Setup& setup, Estimate start)
     : setup_(setup), estimate_(std::move(start)) {
-  layout.shared = setup.terms();
+  layout_.shared = setup.terms();
   for (const Track& track : setup.tracks) {
     auto& places = offsets_.emplace_back(std::array{-1, -1, -1, -1});
     for (size_t c = 0; c < track.traces.size(); ++c) {
-      if (track.traces[c].offset_free) places[c] = layout.shared++;
+      if (track.traces[c].offset_free) places[c] = layout_.shared++;
     }
   }
 }
@@ -34,8 +34,8 @@ int JointProblem::offset_column(size_t track, size_t trace) const {
 }
 
 void JointProblem::share() {
-  unknowns.setZero(layout.unknowns());
-  first_shared_ = layout.unknowns() - layout.shared;
+  unknowns.setZero(layout_.unknowns());
+  first_shared_ = layout_.unknowns() - layout_.shared;
   std::ranges::copy(estimate_.coefficients, unknowns.begin() + first_shared_);
   for (size_t r = 0; r < offsets_.size(); ++r) {
     for (size_t c = 0; c < offsets_[r].size(); ++c) {
@@ -49,17 +49,17 @@ void JointProblem::share() {
 }
 
 void JointProblem::bound() {
-  lower.setConstant(layout.shared, -kInfinity);
-  upper.setConstant(layout.shared, kInfinity);
+  lower_.setConstant(layout_.shared, -kInfinity);
+  upper_.setConstant(layout_.shared, kInfinity);
   for (int j = 0; j < setup_.terms(); ++j) {
-    lower[j] = setup_.unknown[j].lower;
-    upper[j] = setup_.unknown[j].upper;
+    lower_[j] = setup_.unknown[j].lower;
+    upper_[j] = setup_.unknown[j].upper;
   }
 }
 
 void JointProblem::hold(int term, double value) {
   bound();
-  unknowns[term_index(term)] = lower[term] = upper[term] = value;
+  unknowns[term_index(term)] = lower_[term] = upper_[term] = value;
 }
 
 void JointProblem::read_shared(const Eigen::VectorXd& x) {
@@ -72,7 +72,7 @@ void JointProblem::read_shared(const Eigen::VectorXd& x) {
 }
 
 Outcome JointProblem::descend(MarquardtOptions options, History::Stage stage, History* history) {
-  options.short_gain = 100;  // ten standard deviations
+  options.max_extrapolated_gain = 100;  // ten standard deviations
   return levenberg_marquardt(*this, options, [&](const Progress& progress) {
     const auto first = unknowns.begin() + first_shared_;
     if (history) history->steps.push_back({stage, progress.cost, {first, first + setup_.terms()}});

@@ -28,6 +28,7 @@ class JointProblem : public LeastSquares {
   [[nodiscard]] int offset_index(size_t track, size_t trace) const;
   // Holds a coefficient at a value.
   void hold(int term, double value);
+  Eigen::VectorXd& scale() { return damping_scale_; }
 
  protected:
   JointProblem(const Setup& setup, Estimate start);

@@ -15,8 +15,8 @@ using Eigen::VectorXd;
 Linearised::Linearised(const Setup& setup, const Estimate& estimate)
     : centre_(estimate.coefficients) {
   Shooting shooting(setup, estimate);
-  BlockNormal normal(shooting.layout);
-  VectorXd rows(shooting.layout.rows()), step(shooting.unknowns.size());
+  BlockNormal normal(shooting.layout());
+  VectorXd rows(shooting.layout().rows()), step(shooting.unknowns.size());
   shooting.evaluate(shooting.unknowns, rows, normal.jacobians());
   normal.form_grams();
 

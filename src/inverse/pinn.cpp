@@ -94,9 +94,9 @@ class Networks final : public JointProblem {
     system_.law = setup_.law(estimate_.coefficients);
     residual_ = 0;
     Eigen::Index row = 0;
-    for (size_t w = 0; w < windows_.size(); row += layout.blocks[w++].rows) {
+    for (size_t w = 0; w < windows_.size(); row += layout_.blocks[w++].rows) {
       Rows<double>* jacobian = jacobians.empty() ? nullptr : &jacobians[w];
-      const std::span own(&x[w * basis_.size()], basis_.size() + layout.blocks[w].link);
+      const std::span own(&x[w * basis_.size()], basis_.size() + layout_.blocks[w].link);
       sample_rows(windows_[w], own, &rows[row], jacobian);
       equation_rows(windows_[w], own, &rows[row], jacobian);
       if (jacobian && holds_u(windows_[w])) jacobian->col(0).setZero();
@@ -106,7 +106,7 @@ class Networks final : public JointProblem {
 
   // The equation's RMS residual, as a share of the acceleration.
   double residual() {
-    VectorXd rows(layout.rows());
+    VectorXd rows(layout_.rows());
     evaluate(unknowns, rows, {});
     return std::sqrt(residual_ / static_cast<double>(windows_.size()));
   }
@@ -159,7 +159,7 @@ class Networks final : public JointProblem {
       collocate(window);
       const int link = window.last ? 0 : 2;
       const int rows = static_cast<int>(window.samples.rows() + window.tests.rows()) + link;
-      layout.blocks.push_back({rows, basis_.size(), link, shared_of(r)});
+      layout_.blocks.push_back({rows, basis_.size(), link, shared_of(r)});
     }
   }
 
@@ -317,10 +317,10 @@ Estimate fit_networks(const Setup& setup, uint64_t seed, History& history) {
     networks.physics_weight = weight;
     networks.descend({.max_steps = 30,
                       .damping = 1e-10,
-                      .relief = 10,
+                      .damping_decrease = 10,
                       .geodesic = false,
-                      .enough = 0.05,
-                      .enough_share = 1e-4},
+                      .absolute_function_tolerance = 0.05,
+                      .function_tolerance = 1e-4},
                      History::Stage::networks, &history);
     // Once the networks cannot meet the equation more closely, more weight only bends the law.
     const double before = std::exchange(residual, networks.residual());

@@ -19,7 +19,7 @@ RecordResult predict_record(const Setup& setup, const Estimate& fit, const Recor
   opening.tracks[0].time = track.time.first(count);
   for (Trace& trace : opening.tracks[0].traces) trace.values = trace.values.first(count);
   Shooting start(opening, {{}, {first_motion(track)}});
-  start.descend({.max_steps = 50, .damping = 1e-6, .geodesic = false, .enough_share = 1e-6},
+  start.descend({.max_steps = 50, .damping = 1e-6, .geodesic = false, .function_tolerance = 1e-6},
                 History::Stage::shooting, nullptr);
 
   Estimate estimate = start.estimate();

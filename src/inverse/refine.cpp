@@ -62,9 +62,12 @@ bool split(const Estimate& estimate) {
 // A rough fit in which the motion may jump at the knots.
 void fit_loosely(const Setup& setup, Estimate& estimate, double tightness, History* history) {
   Shooting shooting(setup, estimate, tightness);
-  shooting.descend(
-      {.max_steps = 25, .damping = 1e-8, .relief = 10, .geodesic = false, .enough_share = 1e-2},
-      History::Stage::shooting, history);
+  shooting.descend({.max_steps = 25,
+                    .damping = 1e-8,
+                    .damping_decrease = 10,
+                    .geodesic = false,
+                    .function_tolerance = 1e-2},
+                   History::Stage::shooting, history);
   estimate = shooting.estimate();
   estimate_noise(setup, shooting, estimate);
 }
@@ -79,7 +82,7 @@ size_t longest_stride(const Setup& setup, const Estimate& estimate) {
     for (Motion& motion : sparse.motions) keep_every(stride, motion.knots);
     Shooting shooting(setup, sparse, 0);
     // The rows are near 1 now. A misfit well under the signal is still in the basin of the optimum.
-    const double rms = shooting.rows().norm() / std::sqrt(shooting.layout.rows());
+    const double rms = shooting.rows().norm() / std::sqrt(shooting.layout().rows());
     double share = 0;
     for (size_t r = 0; r < setup.tracks.size(); ++r)
       share = std::max(share, noise_share(setup.tracks[r], estimate.motions[r]));
@@ -134,15 +137,15 @@ Fit hop_friction(const Setup& setup, Fit best, History* history) {
 // Has the damping of a descent fall on the hidden weights of a network alone. Those of a faint unit
 // ask for vast steps, and damping all unknowns alike to stop that would bring the rest to a halt.
 void steady_hidden_weights(const Setup& setup, Shooting& shooting) {
-  BlockNormal normal(shooting.layout);
-  Eigen::VectorXd rows(shooting.layout.rows());
+  BlockNormal normal(shooting.layout());
+  Eigen::VectorXd rows(shooting.layout().rows());
   shooting.evaluate(shooting.unknowns, rows, normal.jacobians());
   normal.form_grams();
-  shooting.stiffness = 1e-10 * normal.diagonal();
+  shooting.scale() = 1e-10 * normal.diagonal();
   for (int j = 0; j < setup.terms(); ++j) {
     const Unknown& each = setup.unknown[j];
     if (each.weight % 3 > 0)
-      shooting.stiffness[shooting.term_index(j)] += std::pow(0.05 * (each.upper - each.lower), -2);
+      shooting.scale()[shooting.term_index(j)] += std::pow(0.05 * (each.upper - each.lower), -2);
   }
 }
 
@@ -159,14 +162,14 @@ Estimate moved(const Setup& setup, Estimate estimate, const Eigen::VectorXd& by)
 Outcome settle(Shooting& shooting, History* history, const Effort& effort) {
   // The cost is chi-squared, and about the number of rows: a gain of 0.01 is a tenth of a standard
   // deviation, and the step that promised it is still taken.
-  const double share = std::max(0.01 / shooting.layout.rows(), effort.share);
-  const bool steadied = shooting.stiffness.size() > 0;
+  const double share = std::max(0.01 / shooting.layout().rows(), effort.share);
+  const bool steadied = shooting.damping_scale().size() > 0;
   return shooting.descend({.max_steps = effort.steps,
                            .damping = steadied ? 1 : 1e-9,
-                           .relief = 10,
+                           .damping_decrease = 10,
                            .geodesic = steadied,
-                           .enough = 0.01,
-                           .enough_share = share},
+                           .absolute_function_tolerance = 0.01,
+                           .function_tolerance = share},
                           History::Stage::shooting, history);
 }
 

@@ -10,7 +10,7 @@ class Regression final : public JointProblem {
   explicit Regression(const Setup& setup) : JointProblem(setup, setup.first_guess()) {
     for (size_t r = 0; r < setup.tracks.size(); ++r) {
       parts_.push_back(integrate(setup.tracks[r]));
-      layout.blocks.push_back({static_cast<int>(parts_.back().rows()), 0, 0, shared_of(r)});
+      layout_.blocks.push_back({static_cast<int>(parts_.back().rows()), 0, 0, shared_of(r)});
     }
     share();
   }
@@ -28,7 +28,7 @@ class Regression final : public JointProblem {
   }
 
   [[nodiscard]] Eigen::MatrixXd stacked() const {
-    Eigen::MatrixXd all(layout.rows(), setup_.terms() + 1);
+    Eigen::MatrixXd all(layout_.rows(), setup_.terms() + 1);
     for (Eigen::Index row = 0; const Rows<double>& part : parts_) {
       all.middleRows(row, part.rows()) = part;
       row += part.rows();
@@ -51,7 +51,7 @@ class Regression final : public JointProblem {
         std::max(1, static_cast<int>((track.end - track.start.t) / sketch.spacing() + 1e-6));
     const int points = track.load ? 2 + 2 * static_cast<int>(sketch.spacing() / track.step) : 3;
     const double weight = track.half_cycle / track.speed / points;
-    Rows<double> part = Rows<double>::Zero(std::max(intervals + 1, layout.shared), terms + 1);
+    Rows<double> part = Rows<double>::Zero(std::max(intervals + 1, layout_.shared), terms + 1);
     std::array<double, kMostCoefficients + 1> values{};
     for (int k = 0; k < intervals; ++k) {
       const int first = index_at(track.time, sketch.knot(k - 0.25)),
@@ -82,8 +82,9 @@ class Regression final : public JointProblem {
 
 Estimate regress(const Setup& setup, uint64_t /*seed*/, History& history) {
   Regression regression(setup);
-  regression.descend({.max_steps = 30, .damping = 1e-7, .geodesic = false, .enough_share = 1e-2},
-                     History::Stage::regression, &history);
+  regression.descend(
+      {.max_steps = 30, .damping = 1e-7, .geodesic = false, .function_tolerance = 1e-2},
+      History::Stage::regression, &history);
   return regression.estimate();
 }
 

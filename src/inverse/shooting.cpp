@@ -87,7 +87,7 @@ Shooting::Shooting(const Setup& setup, const Estimate& start, double tightness)
       const int link = last ? 0 : 2,
                 rows = (end - first) * static_cast<int>(track.traces.size()) + (last ? 1 : link);
       segments_.push_back({r, static_cast<size_t>(&knot - knots.data()), first, end - first, row});
-      layout.blocks.push_back({rows, 2, link, shared_of(r)});
+      layout_.blocks.push_back({rows, 2, link, shared_of(r)});
       row += rows;
       first = end;
     }
@@ -145,7 +145,7 @@ bool Shooting::sweep(Eigen::VectorXd& rows, std::span<Rows<double>> jacobians) c
     const auto [r, knot, first, count, first_row] = segments_[b];
     const Track& track = setup_.tracks[r];
     const Motion& motion = estimate_.motions[r];
-    const int link = layout.blocks[b].link, traces = static_cast<int>(track.traces.size());
+    const int link = layout_.blocks[b].link, traces = static_cast<int>(track.traces.size());
     const RowWriter<Width> out{&rows[first_row], Width > 1 ? jacobians[b].data() : nullptr,
                                Width > 1 ? jacobians[b].cols() : 0, 2 + link, setup_.terms()};
     std::array<TraceRows, 4> places{};
@@ -202,7 +202,7 @@ const Estimate& Shooting::estimate() {
 
 Eigen::VectorXd Shooting::rows() {
   if (last_x_.size() > 0 && last_x_ == unknowns) return last_rows_;
-  Eigen::VectorXd result(layout.rows());
+  Eigen::VectorXd result(layout_.rows());
   evaluate(unknowns, result, {});
   return result;
 }

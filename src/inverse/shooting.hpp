@@ -29,7 +29,7 @@ class Shooting final : public JointProblem {
   [[nodiscard]] double freedom(size_t track) const;
   [[nodiscard]] int onset_row(size_t track) const {
     const int last = first_segment_[track + 1] - 1;
-    return segments_[last].row + layout.blocks[last].rows - 1;
+    return segments_[last].row + layout_.blocks[last].rows - 1;
   }
   [[nodiscard]] int start_index(size_t track) const { return 2 * first_segment_[track]; }
 

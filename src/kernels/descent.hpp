@@ -26,7 +26,7 @@ struct AdamStep {
 };
 
 // The optimiser's part.
-struct Leap {
+struct AdamSteps {
   double *x, *mean, *square;
   std::span<const AdamStep> steps;
   // Gets the cost before each step. It stays empty if the device has no room for the network.
@@ -44,7 +44,7 @@ struct PointRow {
 struct Descent {
   static constexpr int kWidest = 128;
 
-  Leap leap;
+  AdamSteps adam;
   double* best;  // the x of the lowest cost
   double& best_cost;
   std::span<const PointRow> rows;

@@ -9,8 +9,8 @@ DualNormal::DualNormal(int rows, int columns)
       gram_(padded_zeros<double>(rows, rows)),
       dual_(rows) {}
 
-void DualNormal::form_gram(const Rows<double>& jacobian, const Eigen::VectorXd& stiffness) {
-  scale_ = stiffness.array().rsqrt();
+void DualNormal::form_gram(const Rows<double>& jacobian, const Eigen::VectorXd& damping_scale) {
+  scale_ = damping_scale.array().rsqrt();
   flipped_.leftCols(dual_.size()) =
       scale_.asDiagonal() * jacobian.leftCols(scale_.size()).transpose();
   gram(flipped_, dual_.size(), gram_);

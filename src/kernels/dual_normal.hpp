@@ -10,7 +10,7 @@ class DualNormal {
  public:
   DualNormal(int rows, int columns);
 
-  void form_gram(const Rows<double>& jacobian, const Eigen::VectorXd& stiffness);
+  void form_gram(const Rows<double>& jacobian, const Eigen::VectorXd& damping_scale);
   bool factorise(double damping);
   void solve(const Eigen::VectorXd& rows, Eigen::VectorXd& move);
 

@@ -35,20 +35,39 @@ struct Layout {
   }
 };
 
-// Minimise the sum of squared rows. Speeds in training, and windows or records in identification,
-// are the blocks, so the cost of a step is linear in their number.
+// A problem for Levenberg-Marquardt: minimise the sum of squared rows. Speeds in training, and
+// windows or records in identification, are the blocks, so a step is linear in their number.
+//
+// A derived class lays the problem out once, in its constructor, and then only evaluates.
 class LeastSquares {
  public:
   virtual ~LeastSquares() = default;
 
-  // `jacobians` is empty, or has one matrix per block; entries never written stay zero.
+  // Writes all rows at x, block after block. `rows` comes with the size layout().rows().
+  //
+  // `jacobians` is empty if only the rows are wanted. Otherwise it has a matrix for each block,
+  // with at least its rows and columns, for the derivatives of its rows by its unknowns. The
+  // matrices start at zero and are kept between calls, so entries that are always zero need no
+  // writing.
+  //
+  // x is any point within the bounds, and not always `unknowns`. Where the problem has no value
+  // there, a row that is not finite makes the optimiser try a shorter step.
   virtual void evaluate(const Eigen::VectorXd& x, Eigen::VectorXd& rows,
                         std::span<Rows<double>> jacobians) = 0;
 
-  Layout layout;
+  [[nodiscard]] const Layout& layout() const { return layout_; }
+  // Of each unknown's damping, or empty for the diagonal of J'J.
+  [[nodiscard]] const Eigen::VectorXd& damping_scale() const { return damping_scale_; }
+  // Of the shared unknowns, or empty. Equal bounds hold an unknown.
+  [[nodiscard]] const Eigen::VectorXd& lower() const { return lower_; }
+  [[nodiscard]] const Eigen::VectorXd& upper() const { return upper_; }
+
+  // The present point: the caller starts it, and the optimiser moves it.
   Eigen::VectorXd unknowns;
-  Eigen::VectorXd stiffness;     // of each unknown's damping, or empty for the diagonal of J'J
-  Eigen::VectorXd lower, upper;  // bounds on the shared unknowns, or empty
+
+ protected:
+  Layout layout_;
+  Eigen::VectorXd damping_scale_, lower_, upper_;
 };
 
 // The normal equations of one problem, wherever they are kept. This is the seam between
@@ -59,7 +78,7 @@ class NormalEquations {
 
   // Evaluates the rows at x, and keeps their Jacobian J.
   virtual void linearise(const Eigen::VectorXd& x, Eigen::VectorXd& rows) = 0;
-  // Of J'J + damping x the problem's stiffness. False if rounding leaves that indefinite.
+  // Of J'J + damping x the problem's damping_scale. False if rounding leaves that indefinite.
   virtual bool factorise(double damping) = 0;
   // The damped least-squares solution of J move = rows.
   virtual void solve(const Eigen::VectorXd& rows, Eigen::VectorXd& move) = 0;

@@ -1,3 +1,1 @@
-hailpinn_layer(learn
-  SOURCES first_order.cpp initial_weights.cpp levenberg_marquardt.cpp nodes.cpp
-  USES base kernels)
+hailpinn_layer(learn USES base kernels)

@@ -92,7 +92,7 @@ void apply(AdamStep step, Eigen::Index size, const double* gradient, double* mea
 }  // namespace
 
 Outcome adam(const Objective& objective, VectorXd& x, int max_steps, Rate rate,
-             const Monitor& monitor, Checkpoint* checkpoint, Leaps leaps) {
+             const Monitor& monitor, Checkpoint* checkpoint, AdamOffload offload) {
   VectorXd gradient(x.size());
   Eigen::ArrayXd mean = Eigen::ArrayXd::Zero(x.size()), square = mean;
   Outcome outcome;
@@ -105,14 +105,14 @@ Outcome adam(const Objective& objective, VectorXd& x, int max_steps, Rate rate,
   std::vector<double> costs;
   for (; outcome.steps < max_steps; costs.clear()) {
     Checkpoint::safe_point(checkpoint);
-    if (leaps.take) {
+    if (offload.take) {
       std::vector<AdamStep> steps(
-          std::min(leaps.length - outcome.steps % leaps.length, max_steps - outcome.steps));
+          std::min(offload.length - outcome.steps % offload.length, max_steps - outcome.steps));
       for (int i = 0; i < std::ssize(steps); ++i) steps[i] = step_after(i);
-      leaps.take({x.data(), mean.data(), square.data(), steps, costs});
+      offload.take({x.data(), mean.data(), square.data(), steps, costs});
     }
     if (costs.empty()) {
-      leaps.take = nullptr;
+      offload.take = nullptr;
       if (std::isfinite(costs.emplace_back(objective(x, gradient)))) {
         apply(step_after(0), x.size(), gradient.data(), mean.data(), square.data(), x.data());
       }

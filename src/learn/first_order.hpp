@@ -7,7 +7,7 @@
 namespace hailpinn {
 
 class Checkpoint;
-struct Leap;
+struct AdamSteps;
 
 // Returns the cost at x, and writes its gradient.
 using Objective = std::function<double(const Eigen::VectorXd& x, Eigen::VectorXd& gradient)>;
@@ -21,16 +21,16 @@ struct Rate {
 
 // How a device takes Adam's steps in its place, up to each multiple of `length`. The monitor hears
 // of them afterwards, so only at a multiple may it look at x or give another verdict than go_on.
-struct Leaps {
+struct AdamOffload {
   int length = 1;
-  std::function<void(const Leap&)> take;
+  std::function<void(const AdamSteps&)> take;
 };
 
 // Each ties its own state to the checkpoint, and the caller ties x.
 
 // Full-batch Adam. The monitor sees the cost from before each step.
 Outcome adam(const Objective& objective, Eigen::VectorXd& x, int max_steps, Rate rate,
-             const Monitor& monitor, Checkpoint* checkpoint = nullptr, Leaps leaps = {});
+             const Monitor& monitor, Checkpoint* checkpoint = nullptr, AdamOffload offload = {});
 
 // Limited-memory BFGS with a line search for the weak Wolfe conditions.
 Outcome lbfgs(const Objective& objective, Eigen::VectorXd& x, int max_steps, const Monitor& monitor,

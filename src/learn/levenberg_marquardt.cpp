@@ -15,17 +15,17 @@ using Eigen::VectorXd;
 constexpr int kMostRefusals = 10;
 
 struct Damping {
-  double value, relief;
+  double value, damping_decrease;
   int refusals = 0;
 
   void adapt(bool accepted) {
     if (accepted) {
-      value = std::max(value / relief, 1e-30);
+      value = std::max(value / damping_decrease, 1e-30);
       refusals = 0;
     } else {
       value *= std::ldexp(1.0, ++refusals);
       // The first refusal shows that the useful damping is near, so fall gently from here on.
-      relief = std::min(relief, 3.0);
+      damping_decrease = std::min(damping_decrease, 3.0);
     }
   }
 };
@@ -38,10 +38,10 @@ class Stepper {
   VectorXd trial;
 
   Stepper(LeastSquares& problem, NormalEquations& normal)
-      : trial(VectorXd::Zero(problem.layout.unknowns())),
+      : trial(VectorXd::Zero(problem.layout().unknowns())),
         problem_(problem),
         normal_(normal),
-        rows_(VectorXd::Zero(problem.layout.rows())),
+        rows_(VectorXd::Zero(problem.layout().rows())),
         probe_rows_(rows_),
         linear_rows_(rows_),
         move_(trial),
@@ -72,8 +72,8 @@ class Stepper {
       move_ -= bend_;
     }
     trial = x + move_;
-    auto bounded = trial.tail(problem_.lower.size());
-    bounded = bounded.cwiseMax(problem_.lower).cwiseMin(problem_.upper);
+    auto bounded = trial.tail(problem_.lower().size());
+    bounded = bounded.cwiseMax(problem_.lower()).cwiseMin(problem_.upper());
     problem_.evaluate(trial, probe_rows_, {});
     trial_cost = probe_rows_.squaredNorm();
   }
@@ -82,9 +82,9 @@ class Stepper {
     const double gain = cost - model_cost, surprise = trial_cost - model_cost;
     // A short step that gains what it promised has met no curvature: the next one would gain about
     // surprise^2 / gain.
-    const bool landed = trial_cost < cost && gain < options.short_gain &&
-                        surprise * surprise < 0.01 * options.enough * gain;
-    return landed || gain < options.enough + options.enough_share * cost;
+    const bool landed = trial_cost < cost && gain < options.max_extrapolated_gain &&
+                        surprise * surprise < 0.01 * options.absolute_function_tolerance * gain;
+    return landed || gain < options.absolute_function_tolerance + options.function_tolerance * cost;
   }
 
  private:
@@ -99,7 +99,7 @@ Outcome levenberg_marquardt(LeastSquares& problem, const MarquardtOptions& optio
                             const Monitor& monitor, NormalEquations* normal) {
   std::optional<FusedNormal> fused;
   Stepper stepper(problem, normal ? *normal : fused.emplace(problem));
-  Damping damping{options.damping, options.relief};
+  Damping damping{options.damping, options.damping_decrease};
   Outcome outcome;
   const Tie tie(options.checkpoint, "marquardt", damping, outcome);
   for (bool moved = true; outcome.steps < options.max_steps;) {
@@ -118,7 +118,8 @@ Outcome levenberg_marquardt(LeastSquares& problem, const MarquardtOptions& optio
     if (verdict == Verdict::stop) return {Ending::told, outcome.steps, outcome.cost};
     if (verdict != Verdict::go_on) {
       moved = true;
-      damping = {verdict == Verdict::restarted ? options.damping : damping.value, options.relief};
+      damping = {verdict == Verdict::restarted ? options.damping : damping.value,
+                 options.damping_decrease};
     } else if (converged || damping.refusals >= kMostRefusals) {
       return {converged ? Ending::converged : Ending::stuck, outcome.steps, outcome.cost};
     }

@@ -9,14 +9,15 @@ class Checkpoint;
 
 struct MarquardtOptions {
   int max_steps = 100;
-  double damping = 1e-3;  // at the start
-  double relief = 3;      // what divides it after a good step
-  bool geodesic = true;
-  // Converged when a step can gain no more than enough + enough_share x cost.
-  double enough = 0;
-  double enough_share = 0;
-  // Also converged when a step that gains less than this shows that the next could not gain enough.
-  double short_gain = 0;
+  double damping = 1e-3;        // at the start
+  double damping_decrease = 3;  // divides it after a successful step
+  bool geodesic = true;         // whether steps have geodesic acceleration
+  // Converged when the linearised problem promises less than absolute_function_tolerance +
+  // function_tolerance x cost.
+  double absolute_function_tolerance = 0;
+  double function_tolerance = 0;
+  // Also converged when a step that gains less than this shows that the next would be under that.
+  double max_extrapolated_gain = 0;
   Checkpoint* checkpoint = nullptr;  // the caller ties the unknowns to it
 };
 

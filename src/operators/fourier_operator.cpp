@@ -64,7 +64,7 @@ Index quick_length(Index count) {
 
 Drive FourierOperator::drive(const ArrayXd& load, double spacing, Index count, State start) const {
   const Index size = quick_length(count + kFourierMargin), given = load.size();
-  Drive made{oscillator, spacing, count, ArrayXd::Zero(size), Swing(size, 2)};
+  Drive made{oscillator, spacing, count, ArrayXd::Zero(size), StateHistory(size, 2)};
   made.load.head(given) = load;
   // In two legs, since the load may end in a jump.
   const Green green(oscillator, spacing);
@@ -74,14 +74,14 @@ Drive FourierOperator::drive(const ArrayXd& load, double spacing, Index count, S
   return made;
 }
 
-MatrixXf FourierOperator::inputs(const Swing& motion, const ArrayXd& load) const {
+MatrixXf FourierOperator::inputs(const StateHistory& motion, const ArrayXd& load) const {
   Eigen::ArrayXXd all(motion.rows(), FourierLayout::kInputs);
   all << motion.col(0) / units()[0], motion.col(1) / units()[1], load * load_scale;
   // Subnormal numbers are slow.
   return (all.abs() < 1e-20).select(0, all).cast<float>();
 }
 
-Swing FourierOperator::response(const Drive& drive, const MatrixXf& outputs) const {
+StateHistory FourierOperator::response(const Drive& drive, const MatrixXf& outputs) const {
   return drive.linear.topRows(drive.count) +
          outputs.topRows(drive.count).array().cast<double>().rowwise() * units().transpose();
 }
@@ -94,7 +94,7 @@ Blueprint FourierOperator::blueprint(Index count) const {
            MatrixXf::Constant(1, layout.width, measured ? 0 : 1), readout(layout)}};
 }
 
-Swing FourierOperator::respond(const Drive& drive) const {
+StateHistory FourierOperator::respond(const Drive& drive) const {
   using Part = Eigen::Map<const MatrixXf>;
   constexpr Index kBlock = 256;  // samples whose units stay in the cache
   thread_local Eigen::FFT<float> fft({}, Eigen::FFT<float>::HalfSpectrum);

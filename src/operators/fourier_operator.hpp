@@ -27,14 +27,15 @@ struct FourierOperator {
   [[nodiscard]] Drive drive(const Eigen::ArrayXd& load, State start = {}) const {
     return drive(load, step, load.size(), start);
   }
-  [[nodiscard]] Swing respond(const Drive& drive) const;
+  [[nodiscard]] StateHistory respond(const Drive& drive) const;
 
   // Its units of u and v.
   [[nodiscard]] Eigen::Array2d units() const { return {reach, reach * oscillator.frequency()}; }
   // The network's inputs along a motion, by sample and channel.
-  [[nodiscard]] Eigen::MatrixXf inputs(const Swing& motion, const Eigen::ArrayXd& load) const;
+  [[nodiscard]] Eigen::MatrixXf inputs(const StateHistory& motion,
+                                       const Eigen::ArrayXd& load) const;
   // The response that the network's outputs stand for.
-  [[nodiscard]] Swing response(const Drive& drive, const Eigen::MatrixXf& outputs) const;
+  [[nodiscard]] StateHistory response(const Drive& drive, const Eigen::MatrixXf& outputs) const;
   // For training on drives of `count` samples.
   [[nodiscard]] Blueprint blueprint(Eigen::Index count) const;
 };

@@ -64,7 +64,7 @@ class StartFit {
   // differentiating the record, keeps its noise small.
   void add(const LoadExample& example, Index first, Index count) {
     const ArrayXd load = example.load.segment(first, count);
-    const Swing motion = example.motion.middleRows(first, count);
+    const StateHistory motion = example.motion.middleRows(first, count);
     const Green green(model_.oscillator, model_.step);
     MatrixXd rows = features(motion, load);
     for (auto column : rows.colwise()) column = green(force_unit() * column.array()).col(0);
@@ -87,7 +87,7 @@ class StartFit {
     return FourierLayout::kFilterGain * model_.oscillator.stiffness * model_.reach;
   }
 
-  [[nodiscard]] MatrixXd features(const Swing& motion, const ArrayXd& load) const {
+  [[nodiscard]] MatrixXd features(const StateHistory& motion, const ArrayXd& load) const {
     const Eigen::ArrayXXf inputs = model_.inputs(motion, load);
     MatrixXd rows = MatrixXd::Zero(inputs.rows(), normal_.cols());
     for (Index i = 0; i < load_; ++i) {

@@ -42,7 +42,7 @@ class Lessons {
   // The loss on a fixed set of exercises, which no batch has.
   [[nodiscard]] double trial(const FourierOperator& model) const {
     double loss = 0;
-    Swing pull;
+    StateHistory pull;
     for (uint64_t i = 0; i < kTrials; ++i) {
       const Exercise each = exercise(~i);
       loss += mark(each, model.respond(each.drive), pull);
@@ -81,8 +81,8 @@ class Lessons {
     seeds.setZero(2 * size, kBatch);
     double loss = 1e-30;
     for (Index i = 0; i < kBatch; ++i) {
-      const Swing motion = model_.response(batch[i].drive, outputs.col(i).reshaped(size, 2));
-      Swing pull;
+      const StateHistory motion = model_.response(batch[i].drive, outputs.col(i).reshaped(size, 2));
+      StateHistory pull;
       loss += mark(batch[i], motion, pull);
       seeds.col(i).reshaped(size, 2).topRows(job_.window) = pull.cast<float>();
     }
@@ -106,7 +106,7 @@ class Lessons {
     const Index count = std::min(whole.load.size(), job_.window);
     const auto middle = static_cast<Index>(random.uniform(0, whole.load.size()));
     const Index first = std::clamp<Index>(middle - count / 2, 0, whole.load.size() - count);
-    LoadExample part{whole.load.segment(first, count), Swing::Zero(job_.window, 2),
+    LoadExample part{whole.load.segment(first, count), StateHistory::Zero(job_.window, 2),
                      ArrayXd::Zero(job_.window)};
     part.motion.topRows(count) = whole.motion.middleRows(first, count);
     part.weight.head(count) = whole.weight.segment(first, count);
@@ -121,10 +121,10 @@ class Lessons {
 
   // Returns the squared relative error, and gives half its derivatives by the network's outputs.
   // Those of the residual's estimate are the estimate itself, as they are for a true error.
-  double mark(const Exercise& exercise, const Swing& motion, Swing& pull) const {
+  double mark(const Exercise& exercise, const StateHistory& motion, StateHistory& pull) const {
     const auto& example = exercise.example;
-    Swing error = example ? Swing(motion - example->motion)
-                          : residual_error(*job_.law, exercise.drive, motion);
+    StateHistory error = example ? StateHistory(motion - example->motion)
+                                 : residual_error(*job_.law, exercise.drive, motion);
     if (!error.allFinite() && motion.allFinite()) error.setZero();
     if (model_.measured) error.col(1).setZero();
     error.col(1) /= model_.oscillator.frequency();
@@ -151,8 +151,8 @@ double worst_estimate(const FourierJob& job, const FourierOperator& model) {
   double worst = 0;
   for (int i = 0; i < kCheckedLoads; ++i) {
     const Drive drive = model.drive(job.fresh_load(random));
-    const Swing motion = model.respond(drive);
-    const Swing error = residual_error(*job.law, drive, motion);
+    const StateHistory motion = model.respond(drive);
+    const StateHistory error = residual_error(*job.law, drive, motion);
     worst = std::max(worst, relative_size(error.col(0), motion.col(0)));
   }
   return worst;
@@ -162,7 +162,7 @@ double worst_estimate(const FourierJob& job, const FourierOperator& model) {
 
 LoadExample solved_example(ArrayXd load, double step, const LoadSolver& solve) {
   check_interrupt();
-  Swing motion = solve(load, step, {});
+  StateHistory motion = solve(load, step, {});
   ArrayXd weight = ArrayXd::Constant(load.size(), 1 / motion.col(0).square().sum());
   return {std::move(load), std::move(motion), std::move(weight)};
 }

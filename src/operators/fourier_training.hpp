@@ -34,7 +34,8 @@ struct FourierJob {
 };
 
 // The law's response to a load at even times, from an integrator.
-using LoadSolver = std::function<Swing(const Eigen::ArrayXd& load, double step, State start)>;
+using LoadSolver =
+    std::function<StateHistory(const Eigen::ArrayXd& load, double step, State start)>;
 
 // With `examples` solved loads. Without the residual, the network is told nothing of the law but
 // its constant term.

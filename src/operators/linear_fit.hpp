@@ -10,7 +10,7 @@ namespace hailpinn {
 // A load and the response to it, at even times.
 struct LoadExample {
   Eigen::ArrayXd load;
-  Swing motion;
+  StateHistory motion;
   Eigen::ArrayXd weight;  // on the squared error at each sample; 0 where nothing was measured
 };
 

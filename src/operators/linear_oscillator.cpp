@@ -38,7 +38,7 @@ Green::Green(const LinearOscillator& oscillator, double step) : advance_(flow(os
   }
 }
 
-Swing Green::operator()(const ArrayXd& force, State start) const {
+StateHistory Green::operator()(const ArrayXd& force, State start) const {
   const Index count = force.size(), last = count - 1;
   // Reflecting the force through its ends continues it without a jump or a corner.
   ArrayXd wider(count + 4);
@@ -47,23 +47,23 @@ Swing Green::operator()(const ArrayXd& force, State start) const {
     wider[2 - i] = 2 * force[0] - force[std::min(i, last)];
     wider[2 + last + i] = 2 * force[last] - force[last - std::min(i, last)];
   }
-  Swing swing = Swing::Zero(count, 2);
+  StateHistory history = StateHistory::Zero(count, 2);
   for (int part = 0; part < 2; ++part) {
     for (int tap = 0; tap < 6; ++tap)
-      swing.col(part).tail(last) += taps_(part, tap) * wider.segment(tap, last);
+      history.col(part).tail(last) += taps_(part, tap) * wider.segment(tap, last);
   }
-  double u = swing(0, 0) = start.u, v = swing(0, 1) = start.v;
+  double u = history(0, 0) = start.u, v = history(0, 1) = start.v;
   for (Index i = 1; i < count; ++i) {
-    const double next = swing(i, 0) += advance_(0, 0) * u + advance_(0, 1) * v;
-    v = swing(i, 1) += advance_(1, 0) * u + advance_(1, 1) * v;
+    const double next = history(i, 0) += advance_(0, 0) * u + advance_(0, 1) * v;
+    v = history(i, 1) += advance_(1, 0) * u + advance_(1, 1) * v;
     u = next;
     // A motion that dies away would end in subnormal numbers, which are slow.
     if (std::abs(u) + std::abs(v) < 1e-200) u = v = 0;
   }
-  return swing;
+  return history;
 }
 
-Eigen::ArrayX3d rest_of_law(const Law& law, const Drive& drive, const Swing& motion) {
+Eigen::ArrayX3d rest_of_law(const Law& law, const Drive& drive, const StateHistory& motion) {
   const Index count = motion.rows();
   const ArrayXd none = ArrayXd::Zero(count);
   Eigen::ArrayX4d sum(count, 4);
@@ -80,10 +80,10 @@ Eigen::ArrayX3d rest_of_law(const Law& law, const Drive& drive, const Swing& mot
 
 // The residual is r = u - linear - G rest(u). The error is r + w, where w obeys the law linearised
 // along the motion, driven by rest'(u) r.
-Swing residual_error(const Law& law, const Drive& drive, const Swing& motion) {
+StateHistory residual_error(const Law& law, const Drive& drive, const StateHistory& motion) {
   const LinearOscillator& oscillator = drive.oscillator;
   const Eigen::ArrayX3d rest = rest_of_law(law, drive, motion);
-  Swing error =
+  StateHistory error =
       motion - drive.linear.topRows(motion.rows()) - Green(oscillator, drive.step)(rest.col(0));
   const ArrayXd force = rest.col(1) * error.col(0) + rest.col(2) * error.col(1);
   const ArrayXd stiffness = oscillator.stiffness - rest.col(1);

@@ -10,9 +10,11 @@
 namespace hailpinn {
 
 // Displacement and velocity at even times.
-using Swing = Eigen::ArrayX2d;
+using StateHistory = Eigen::ArrayX2d;
 
-inline State state_at(const Swing& swing, Eigen::Index i) { return {swing(i, 0), swing(i, 1)}; }
+inline State state_at(const StateHistory& history, Eigen::Index i) {
+  return {history(i, 0), history(i, 1)};
+}
 
 // u'' + damping u' + stiffness u = gain F + push
 struct LinearOscillator {
@@ -30,7 +32,7 @@ class Green {
   Green(const LinearOscillator& oscillator, double step);
 
   // `force` is the whole right-hand side.
-  [[nodiscard]] Swing operator()(const Eigen::ArrayXd& force, State start = {}) const;
+  [[nodiscard]] StateHistory operator()(const Eigen::ArrayXd& force, State start = {}) const;
 
  private:
   Eigen::Matrix2d advance_;
@@ -44,16 +46,16 @@ struct Drive {
   double step = 0;
   Eigen::Index count = 0;
   Eigen::ArrayXd load;
-  Swing linear;
+  StateHistory linear;
 };
 
 // What the law adds to the right-hand side of the oscillator's equation along a motion, with its
 // derivatives by u and v: three columns.
-Eigen::ArrayX3d rest_of_law(const Law& law, const Drive& drive, const Swing& motion);
+Eigen::ArrayX3d rest_of_law(const Law& law, const Drive& drive, const StateHistory& motion);
 
 // How far `motion` lies from the law's own response, from its residual alone: one step of Newton's
 // method on the integral equation. Newton's step is exact to first order in that distance.
-Swing residual_error(const Law& law, const Drive& drive, const Swing& motion);
+StateHistory residual_error(const Law& law, const Drive& drive, const StateHistory& motion);
 
 // The norm of a displacement's error over that of the displacement; 0 where both are nothing.
 double relative_size(const Eigen::ArrayXd& error, const Eigen::ArrayXd& whole);

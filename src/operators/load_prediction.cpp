@@ -56,7 +56,7 @@ void EvenLoad::sample(const Spline& table) {
   }
 }
 
-State EvenLoad::state(const Swing& motion, double t) const {
+State EvenLoad::state(const StateHistory& motion, double t) const {
   const double place = (t - start) / step;
   const Index i = std::clamp<Index>(static_cast<Index>(place), 0, motion.rows() - 2);
   const double x = place - static_cast<double>(i), y = 1 - x;

@@ -21,7 +21,7 @@ struct EvenLoad {
   void sample(const Spline& table);
 
   // A motion on these samples, at any time.
-  [[nodiscard]] State state(const Swing& motion, double t) const;
+  [[nodiscard]] State state(const StateHistory& motion, double t) const;
 
   double start, step;
   Eigen::Index count;  // over the duration, which may outlast the table
@@ -40,7 +40,7 @@ struct LoadModel {
 };
 
 struct LoadAnswer {
-  Swing motion;
+  StateHistory motion;
   double peak = 0;        // of the displacement
   double estimate = NAN;  // the relative L2 distance from the law's response, by the residual
   std::string novelty;    // how the load is unlike those that were learned, if it is

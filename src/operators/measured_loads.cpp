@@ -32,7 +32,7 @@ LoadExample resampled(const Record& record, double step) {
   const Spline load(record.time, record.load), u(times, values);
   const Spline bridged(times, values, Spline::Kind::linear);
   const auto count = 1 + static_cast<Index>((record.time.back() - record.time[0]) / step + 1e-6);
-  LoadExample example{ArrayXd(count), Swing::Zero(count, 2), ArrayXd(count)};
+  LoadExample example{ArrayXd(count), StateHistory::Zero(count, 2), ArrayXd(count)};
   const double widest = 1.6 * std::max(step, mean_step(record));
   for (Index i = 0; i < count; ++i) {
     const double t = std::min(record.time[0] + static_cast<double>(i) * step, record.time.back());
@@ -58,7 +58,7 @@ State fitted_start(const Record& record, const EvenLoad& load, const LoadSolver&
   const auto reached = static_cast<Index>((record.time[count - 1] - load.start) / load.step);
   const ArrayXd opening = load.values.head(std::min(load.values.size(), reached + 8));
   const auto misfit = [&](const Eigen::Vector2d& start) -> Eigen::VectorXd {
-    const Swing motion = solve(opening, load.step, {start[0], start[1]});
+    const StateHistory motion = solve(opening, load.step, {start[0], start[1]});
     return ArrayXd::NullaryExpr(count, [&](Index i) {
       return std::isnan(wanted[i]) ? 0 : load.state(motion, record.time[i]).u - wanted[i];
     });
@@ -126,7 +126,7 @@ FreeRun::FreeRun(const Record& record, const LoadSolver& solve, double longest_s
   const auto measured = measured_u(record);
   try {
     start = fitted_start(record, load, solve, opening);
-    const Swing motion = solve(load.values, load.step, start);
+    const StateHistory motion = solve(load.values, load.step, start);
     u = ArrayXd::NullaryExpr(measured.size(),
                              [&](Index i) { return load.state(motion, record.time[i]).u; });
   } catch (const Failure&) {  // the equation runs away

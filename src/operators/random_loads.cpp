@@ -83,10 +83,10 @@ double extent(const ArrayXd& u, double samples_per_period) {
   return std::max(u.abs().maxCoeff(), std::sqrt(2 * most));
 }
 
-RandomLoads::RandomLoads(const Law& law, LoadWishes wishes) : wishes_(std::move(wishes)) {
-  scale_to(law, wishes_.reach ? *wishes_.reach : std::min(own_reach(law), wishes_.farthest));
+RandomLoads::RandomLoads(const Law& law, LoadOptions options) : options_(std::move(options)) {
+  scale_to(law, options_.reach ? *options_.reach : std::min(own_reach(law), options_.farthest));
   // The reach of a given load depends on the stiffness at that reach.
-  for (int pass = 0; wishes_.peak && pass < 12; ++pass) {
+  for (int pass = 0; options_.peak && pass < 12; ++pass) {
     Random random(0, Purpose::data);
     double reach = 0;
     for (int i = 0; i < 50; ++i) reach = std::max(reach, linear_extent(draw(random)));
@@ -116,8 +116,8 @@ void RandomLoads::scale_to(const Law& law, double reach) {
   frame_.reach = reach;
   const double stiffest = std::max(widest.nearest.stiffness, oscillator.stiffness);
   tick_ = 2 * pi / std::sqrt(stiffest) / kSamplesPerPeriod;
-  frame_.step = wishes_.rate ? 1 / *wishes_.rate : tick_;
-  const double steps = wishes_.duration.value_or(kDefaultTicks * tick_) / frame_.step;
+  frame_.step = options_.rate ? 1 / *options_.rate : tick_;
+  const double steps = options_.duration.value_or(kDefaultTicks * tick_) / frame_.step;
   count_ = 1 + std::lround(std::clamp<double>(steps, 1, kMostLoadSamples));
 }
 
@@ -125,8 +125,8 @@ void RandomLoads::scale_to(const Law& law, double reach) {
 ArrayXd RandomLoads::shape(Random& random, int multiple) const {
   const double step = frame_.step / multiple, period = frame_.oscillator.period();
   const double duration = frame_.step * static_cast<double>(count_ - 1);
-  const auto choice = static_cast<size_t>(random.uniform(0, std::ssize(wishes_.kinds)));
-  const LoadKind kind = wishes_.kinds[std::min(choice, wishes_.kinds.size() - 1)];
+  const auto choice = static_cast<size_t>(random.uniform(0, std::ssize(options_.kinds)));
+  const LoadKind kind = options_.kinds[std::min(choice, options_.kinds.size() - 1)];
   ArrayXd load = ArrayXd::Zero((count_ - 1) * multiple + 1);
   if (kind == LoadKind::hits) {
     const double hits = random.uniform(0, std::max(1.0, 0.7 * duration / period));
@@ -172,8 +172,8 @@ ArrayXd RandomLoads::draw(Random& random, int multiple) const {
   const ArrayXd load = shape(random, multiple);
   const ArrayXd coarse = load(Eigen::seqN(0, count_, multiple));
   return load * share *
-         (wishes_.peak ? *wishes_.peak / coarse.abs().maxCoeff()
-                       : frame_.reach / linear_extent(coarse));
+         (options_.peak ? *options_.peak / coarse.abs().maxCoeff()
+                        : frame_.reach / linear_extent(coarse));
 }
 
 }  // namespace hailpinn

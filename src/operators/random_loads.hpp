@@ -13,7 +13,7 @@ enum class LoadKind { gust, hits, harmonic };
 inline constexpr std::array<std::string_view, 3> kLoadKindNames{"gust", "hits", "harmonic"};
 
 // What a study may say of them.
-struct LoadWishes {
+struct LoadOptions {
   std::vector<LoadKind> kinds{LoadKind::gust, LoadKind::hits};
   std::optional<double> reach;  // the largest extent of the linearised oscillator's response
   std::optional<double> peak;   // or else the largest load
@@ -29,7 +29,7 @@ double extent(const Eigen::ArrayXd& u, double samples_per_period);
 class RandomLoads {
  public:
   // Throws Failure if the law is no oscillator over that reach.
-  RandomLoads(const Law& law, LoadWishes wishes);
+  RandomLoads(const Law& law, LoadOptions options);
 
   // With the law's equivalent linear oscillator, the reach and the step, and no weights.
   [[nodiscard]] const FourierOperator& frame() const { return frame_; }
@@ -43,7 +43,7 @@ class RandomLoads {
   [[nodiscard]] Eigen::ArrayXd shape(Random& random, int multiple) const;
   [[nodiscard]] double linear_extent(const Eigen::ArrayXd& load) const;
 
-  LoadWishes wishes_;
+  LoadOptions options_;
   FourierOperator frame_;
   Eigen::Index count_ = 0;
   double tick_ = 0;  // the step that the law needs, whatever the rate

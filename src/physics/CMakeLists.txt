@@ -1,7 +1,4 @@
-hailpinn_layer(physics
-  SOURCES force_network.cpp law.cpp load.cpp load_table.cpp measured_law.cpp newmark.cpp presets.cpp
-          response.cpp scales.cpp spline.cpp trajectory.cpp
-  USES base)
+hailpinn_layer(physics EXCEPT adaptive USES base)
 
 # The reference solver only scores models and makes synthetic data, so the core can do without it.
 if(NOT HAILPINN_CORE_ONLY)

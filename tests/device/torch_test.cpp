@@ -68,7 +68,7 @@ TEST_P(Torch, TakesAdamsStepsAloneAtAnySizeAndForEveryTerm) {
       jobs.push_back(impact("soft", recipe, epochs));
     }
   }
-  // Past a change of the data's weight and a check, and so over three leaps.
+  // Past a change of the data's weight and a check, and so over three rounds on the device.
   recipe = {Architecture::separable, Optimiser::adam, 8, 2, Activation::tanh, Precision::float32};
   recipe.epochs = 220;
   recipe.weighting = Weighting::balanced;
@@ -164,7 +164,7 @@ struct Faulty final : Engine {
     const bool served = sound.serve(requests);
     for (const Request* request : requests) {
       if (request->operation != spoiled) continue;
-      if (request->descent) request->descent->leap.costs[2] *= 1.02;
+      if (request->descent) request->descent->adam.costs[2] *= 1.02;
       if (request->by_readouts) request->by_readouts[0] = NAN;
       if (request->wanted) *request->wanted *= 1.02;
     }

@@ -47,9 +47,9 @@ TEST(WindowProblem, JacobianAndGradientMatchDifferences) {
             .eval();
       };
       const VectorXd x = draw(), direction = draw();
-      VectorXd rows(problem.layout.rows()), up = rows, down = rows, change = rows, gradient,
-                                            sums = x;
-      BlockNormal normal(problem.layout);
+      VectorXd rows(problem.layout().rows()), up = rows, down = rows, change = rows, gradient,
+                                              sums = x;
+      BlockNormal normal(problem.layout());
       problem.evaluate(x, rows, normal.jacobians());
       problem.evaluate(x + 1e-7 * direction, up, {});
       problem.evaluate(x - 1e-7 * direction, down, {});

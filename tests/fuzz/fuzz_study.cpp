@@ -4,9 +4,9 @@
 #include <cstdint>
 
 #include "base/error.hpp"
-#include "campaign/task.hpp"
-#include "io/run_key.hpp"
-#include "io/study.hpp"
+#include "study/study.hpp"
+#include "tasks/run_key.hpp"
+#include "tasks/task.hpp"
 
 namespace hailpinn {
 namespace {

@@ -16,9 +16,9 @@ void expect_exact_jacobian(const Problem& problem, const Truth& truth) {
     estimate.coefficients[j] = truth.system.law.coefficients[setup.unknown[j].term];
   for (Motion& motion : estimate.motions) motion.slack = 1e-6;
   Shooting shooting(setup, estimate, 1);
-  BlockNormal normal(shooting.layout);
+  BlockNormal normal(shooting.layout());
   const Eigen::VectorXd x = shooting.unknowns;
-  Eigen::VectorXd rows(shooting.layout.rows()), ahead = rows, behind = rows;
+  Eigen::VectorXd rows(shooting.layout().rows()), ahead = rows, behind = rows;
   shooting.evaluate(x, rows, normal.jacobians());
   normal.form_grams();
   const Eigen::VectorXd diagonal = normal.diagonal();

@@ -14,9 +14,13 @@ using Eigen::VectorXd;
 // make it a wide problem.
 struct Valley : LeastSquares {
   Valley(double centre, int spare = 0) : centre(centre) {
-    layout = {{{.rows = 2, .own = spare, .shared = {0, 1}}}, 2};
+    layout_ = {{{.rows = 2, .own = spare, .shared = {0, 1}}}, 2};
     unknowns = VectorXd::Constant(spare + 2, -1.2);
-    stiffness.setOnes(spare + 2);
+    damping_scale_.setOnes(spare + 2);
+  }
+  void bound(const Eigen::Vector2d& low, const Eigen::Vector2d& high) {
+    lower_ = low;
+    upper_ = high;
   }
   void evaluate(const VectorXd& all, VectorXd& rows, std::span<Rows<double>> jacobians) override {
     const Eigen::Vector2d x = all.tail<2>();
@@ -36,16 +40,16 @@ double valley_gradient(const VectorXd& x, VectorXd& gradient) {
 
 TEST(LevenbergMarquardt, FindsTheMinimumOfTallAndWideProblems) {
   for (Valley valley : {Valley(1), Valley(-1), Valley(3, 10)}) {
-    EXPECT_EQ(levenberg_marquardt(valley, {.enough = 1e-24}).ending, Ending::converged);
+    EXPECT_EQ(levenberg_marquardt(valley, {.absolute_function_tolerance = 1e-24}).ending,
+              Ending::converged);
     EXPECT_NEAR(valley.unknowns.tail<1>()[0], valley.centre * valley.centre, 1e-9);
   }
 }
 
 TEST(LevenbergMarquardt, StopsAtABound) {
   Valley valley(1);
-  valley.lower = VectorXd::Constant(2, -5);
-  valley.upper = Eigen::Vector2d(0.5, 5);
-  levenberg_marquardt(valley, {.enough = 1e-20});
+  valley.bound({-5, -5}, {0.5, 5});
+  levenberg_marquardt(valley, {.absolute_function_tolerance = 1e-20});
   EXPECT_EQ(valley.unknowns[0], 0.5);
   EXPECT_NEAR(valley.unknowns[1], 0.25, 1e-8);
 }

@@ -18,7 +18,7 @@ LoadSolver runge_kutta(const Law& law) {
     for (Index i = 0; i < load.size(); ++i) times[i] = static_cast<double>(i) * step;
     const Spline spline(times, {load.begin(), load.end()});
     const double h = step / kParts;
-    Swing motion(load.size(), 2);
+    StateHistory motion(load.size(), 2);
     Eigen::Array2d y(start.u, start.v);
     for (Index i = 0; i < load.size(); ++i) {
       motion.row(i) = y;
@@ -36,7 +36,7 @@ LoadSolver runge_kutta(const Law& law) {
   };
 }
 
-double distance(const Swing& motion, const Swing& truth) {
+double distance(const StateHistory& motion, const StateHistory& truth) {
   return relative_size(motion.col(0) - truth.col(0), truth.col(0));
 }
 
@@ -81,26 +81,26 @@ TEST(ResidualError, IsTheDistanceFromTheTrueResponse) {
     Random random = test_load_stream(2, i);
     const ArrayXd load = loads.draw(random);
     const Drive drive = loads.frame().drive(load);
-    const Swing truth = runge_kutta(kDuffing)(load, drive.step, {});
-    const Swing wrong = runge_kutta(other)(load, drive.step, {});
+    const StateHistory truth = runge_kutta(kDuffing)(load, drive.step, {});
+    const StateHistory wrong = runge_kutta(other)(load, drive.step, {});
     EXPECT_LT(relative_size(residual_error(kDuffing, drive, truth).col(0), truth.col(0)), 3e-4);
-    const Swing corrected = wrong - residual_error(kDuffing, drive, wrong);
+    const StateHistory corrected = wrong - residual_error(kDuffing, drive, wrong);
     EXPECT_LT(distance(corrected, truth), 0.1 * distance(wrong, truth) + 3e-4);
   }
 }
 
 TEST(RandomLoads, AreTheSameAtTwiceTheRateAndScaleWithTheLaw) {
-  const LoadWishes wishes{{LoadKind::gust, LoadKind::hits, LoadKind::harmonic}};
-  const RandomLoads loads(kDuffing, wishes);
+  const LoadOptions options{{LoadKind::gust, LoadKind::hits, LoadKind::harmonic}};
+  const RandomLoads loads(kDuffing, options);
   // The same law, with lengths 1,000 times as small and times 100 times as short.
-  const RandomLoads small({{"v", 1e3}, {"u", 1e8}, {"u3", 1e17}, {"load", 1}}, wishes);
+  const RandomLoads small({{"v", 1e3}, {"u", 1e8}, {"u3", 1e17}, {"load", 1}}, options);
   EXPECT_NEAR(loads.frame().reach / small.frame().reach, 1000, 50);
   EXPECT_NEAR(loads.frame().step / small.frame().step, 100, 1);
   for (int i = 0; i < 20; ++i) {
     Random random(3, Purpose::data, i), again = random;
     const ArrayXd load = loads.draw(random), fine = loads.draw(again, 2);
     EXPECT_TRUE(fine(Eigen::seqN(0, load.size(), 2)).isApprox(load, 1e-9));
-    const Swing linear = loads.frame().drive(load).linear.topRows(load.size());
+    const StateHistory linear = loads.frame().drive(load).linear.topRows(load.size());
     EXPECT_LE(linear.col(0).abs().maxCoeff(), 1.001 * loads.frame().reach);
   }
 }
@@ -124,7 +124,7 @@ TEST(FourierOperator, IsCausalAndStillWithoutALoad) {
   ArrayXd load = ArrayXd::Zero(352);
   EXPECT_TRUE(model.respond(model.drive(load)).isZero(0));
   load.segment(320, 11) = 1200 * ArrayXd::LinSpaced(11, 0, std::numbers::pi).sin().square();
-  const Swing motion = model.respond(model.drive(load));
+  const StateHistory motion = model.respond(model.drive(load));
   EXPECT_LT(motion.col(0).head(300).abs().maxCoeff(), 5e-4 * motion.col(0).abs().maxCoeff());
   EXPECT_LT(distance(motion, runge_kutta(kDuffing)(load, model.step, {})), 3e-3);
 }
@@ -147,8 +147,8 @@ TEST_P(FourierTraining, LibTorchAndEigenAgree) {
     const Eigen::MatrixXf outputs =
         engine->learner(model.blueprint(drives[0].count))->forward(inputs);
     for (const int i : {0, 1}) {
-      const Swing ours = model.respond(drives[i]);
-      const Swing theirs = model.response(drives[i], outputs.col(i).reshaped(size, 2));
+      const StateHistory ours = model.respond(drives[i]);
+      const StateHistory theirs = model.response(drives[i], outputs.col(i).reshaped(size, 2));
       for (const int j : {0, 1})
         EXPECT_LT(relative_size(ours.col(j) - theirs.col(j), ours.col(j)), 3e-4);
     }
@@ -178,7 +178,7 @@ TEST_P(FourierTraining, LearnsFromANoisyRecordWithAnOffsetAndGaps) {
       const ArrayXd taper = ArrayXd::LinSpaced(loads.count(), 40, 0).tanh();
       load.segment(i * loads.count(), loads.count()) = loads.draw(random) * taper;
     }
-    const Swing motion = runge_kutta(kDuffing)(load, step, {0.004, 0.2});
+    const StateHistory motion = runge_kutta(kDuffing)(load, step, {0.004, 0.2});
     Record made{.signals = {{}}, .load = {load.begin(), load.end()}, .test = test};
     for (Index i = 0; i < load.size(); ++i) {
       made.time.push_back(7 + static_cast<double>(i) * step);

@@ -1,0 +1,1 @@
+hailpinn_layer(saved USES operators store)

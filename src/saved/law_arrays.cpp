@@ -1,0 +1,100 @@
+#include "saved/law_arrays.hpp"
+
+#include "base/error.hpp"
+#include "base/format.hpp"
+#include "saved/network_arrays.hpp"
+#include "saved/scalar_arrays.hpp"
+#include "store/results_file.hpp"
+
+namespace hailpinn {
+namespace {
+
+// The names are part of the file format, and so are the numbers of the enumerations.
+template <class System, class Visit>
+void law_scalars(System& system, Visit visit) {
+  visit("unilateral", system.contact, "");
+  visit("mass", system.mass, "kg");
+  visit("sign_width", system.law.sign_width, "m/s");
+  visit("bouc_wen_a", system.law.hysteresis.a, "");
+  visit("bouc_wen_beta", system.law.hysteresis.beta, "1/m^n");
+  visit("bouc_wen_gamma", system.law.hysteresis.gamma, "1/m^n");
+  visit("bouc_wen_n", system.law.hysteresis.n, "");
+  for (Term term = 0; term < kTermCount; ++term) {
+    visit(kTerms[term].name, system.law.coefficients[term], kTerms[term].units);
+  }
+}
+
+template <class Measured, class Visit>
+void measurement_scalars(Measured& law, Visit visit) {
+  visit("measured_low", law.u_low, "m");
+  visit("measured_high", law.u_high, "m");
+  visit("degrees_of_freedom", law.degrees_of_freedom, "1");
+  visit("adequate", law.adequate, "");
+}
+
+// The axes have the terms of all runs in the file, and NaN for those that this run lacks.
+void read_covariance(const std::filesystem::path& file, int64_t run, MeasuredLaw& law) {
+  const std::vector<std::string> names = read_labels(file, "covariance/term");
+  if (names.empty()) return;
+  const Array all = read_group(file, "covariance", run)["covariance"];
+  const size_t size = all.values.empty() || all.axes.empty() ? 0 : all.axes[0].size;
+  if (size > names.size() || all.values.size() != size * size)
+    throw InputError(formatted("{}: the covariance of run {} is damaged", file.string(), run));
+  std::vector<size_t> kept;
+  for (size_t i = 0; i < size; ++i) {
+    if (std::isnan(all.values[i * size + i]) || find_term(names[i]) < 0) continue;
+    kept.push_back(i);
+    law.terms.push_back(find_term(names[i]));
+  }
+  for (const size_t i : kept) {
+    for (const size_t j : kept) law.covariance.push_back(all.values[i * size + j]);
+  }
+}
+
+}  // namespace
+
+void add_law(Result& result, const System& system) {
+  law_scalars(system, scalar_writer(result, "law"));
+  if (system.law.network) add_network(result, *system.law.network);
+}
+
+void add_measurement(Result& result, const MeasuredLaw& law) {
+  if (!law.measured()) return;
+  measurement_scalars(law, scalar_writer(result, "law"));
+  Axis terms{"term", law.terms.size()};
+  for (const Term term : law.terms) terms.labels.emplace_back(kTerms[term].name);
+  result.arrays.push_back({"covariance/covariance",
+                           {terms, {"other_term", terms.size, terms.labels}},
+                           law.covariance,
+                           "the product of the two coefficients'"});
+}
+
+MeasuredLaw read_law(const std::filesystem::path& file, int64_t run) {
+  auto arrays = read_group(file, "law", run);
+  MeasuredLaw law;
+  law_scalars(law.system, scalar_reader(arrays));
+  law.system.law.network = read_network(arrays, formatted("{}, run {}", file.string(), run));
+  measurement_scalars(law, scalar_reader(arrays));
+  const auto finite = [](double x) { return std::isfinite(x); };
+  const System& system = law.system;
+  if (arrays["sign_width"].values.empty() || !(system.law.sign_width > 0) ||
+      !std::ranges::all_of(system.law.coefficients, finite) ||
+      system.contact > Contact::unilateral || !(system.mass.value_or(1) > 0)) {
+    throw InputError(formatted("{}: the law of run {} is damaged", file.string(), run));
+  }
+  if (law.measured()) read_covariance(file, run, law);
+  return law;
+}
+
+std::vector<int64_t> runs_with_law(const std::filesystem::path& file, std::optional<int64_t> run) {
+  std::vector<int64_t> runs = runs_with(file, "law/sign_width");
+  if (run) {
+    if (std::ranges::count(runs, *run) > 0) return {*run};
+    throw InputError(formatted("{}: it has no run {} with a law", file.string(), *run));
+  }
+  if (runs.empty()) throw InputError(file.string() + ": it holds no law");
+  std::vector<int64_t> measured = runs_with(file, "law/measured_high");
+  return measured.empty() ? runs : measured;
+}
+
+}  // namespace hailpinn

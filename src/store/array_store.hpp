@@ -1,0 +1,40 @@
+#pragma once
+
+#include <optional>
+
+#include "store/hdf5_output.hpp"
+#include "store/result.hpp"
+
+namespace hailpinn {
+
+// Stacks the arrays of all runs along a leading `run` axis, padded with NaN. It sees every run
+// twice: first to learn the extents, then to write.
+class ArrayStore {
+ public:
+  void survey(const std::vector<Array>& arrays);
+  void create(HighFive::File& file, const std::vector<int64_t>& runs);
+  void write(size_t row, const std::vector<Array>& arrays);
+  void finish();
+
+ private:
+  struct Stack {
+    std::vector<std::string> axes;
+    std::string units;
+    double padding = 0;
+    std::optional<HighFive::DataSet> dataset;
+    std::vector<size_t> shape;  // of a block, the rows first
+    size_t first_row = 0;
+    std::vector<double> block;  // empty if nothing is waiting
+  };
+  struct Group {
+    std::map<std::string, Axis> axes;
+    std::map<std::string, Stack> stacks;
+  };
+
+  void flush(Stack& stack) const;
+
+  std::map<std::string, Group> groups_;
+  size_t rows_ = 0;
+};
+
+}  // namespace hailpinn

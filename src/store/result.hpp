@@ -1,0 +1,52 @@
+#pragma once
+
+#include <array>
+#include <string_view>
+
+#include "study/value.hpp"
+
+namespace hailpinn {
+
+// Axes of the same name in one group are the same axis. Runs may differ in its size or, where it
+// has labels, in which of them they have.
+struct Axis {
+  std::string name;
+  size_t size = 0;
+  std::vector<std::string> labels;
+};
+
+struct Array {
+  std::string path;  // "group/name"
+  std::vector<Axis> axes;
+  std::vector<double> values;  // the last axis varies fastest
+  std::string units;
+  bool whole = false;  // flags and counts: saved as integers, and padded with -1
+};
+
+enum class Status { ok, not_converged, failed };
+inline constexpr std::array<std::string_view, 3> kStatusNames{"ok", "not_converged", "failed"};
+
+struct Result {
+  int64_t run = 0;
+  std::string task;
+  Status status = Status::ok;
+  std::string message;
+  double seconds = 0;
+  std::vector<Field> settings;  // the swept keys
+  std::vector<Field> fields;
+  std::vector<Array> arrays;
+  int64_t rank = 0;
+
+  void add(std::string name, Value value, std::string units = "") {
+    fields.push_back({std::move(name), std::move(value), std::move(units)});
+  }
+  // A one-dimensional array.
+  void add_series(std::string path, std::string axis, std::vector<double> values,
+                  std::string units);
+  [[nodiscard]] const Value* find(std::string_view name) const;
+};
+
+// One line, without the arrays.
+std::string to_json(const Result& result);
+
+}  // namespace hailpinn

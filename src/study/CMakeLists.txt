@@ -1,0 +1,1 @@
+hailpinn_layer(study USES physics PRIVATE tomlplusplus::tomlplusplus)

@@ -1,0 +1,93 @@
+#include "study/settings.hpp"
+
+#include <algorithm>
+
+#include "base/error.hpp"
+#include "base/format.hpp"
+
+namespace hailpinn {
+namespace {
+
+const Key& declared(std::string_view name) {
+  const Key* key = find_key(name);
+  if (!key) throw std::logic_error(formatted("the key {} is not declared", name));
+  return *key;
+}
+
+}  // namespace
+
+void Settings::apply(const Settings& patch) {
+  for (const auto& [key, setting] : patch.given) given.insert_or_assign(key, setting);
+}
+
+const Setting* Settings::setting(std::string_view key) const {
+  auto found = given.find(declared(key).name);
+  if (found == given.end() && key.starts_with("record.")) found = given.find(key);
+  return found == given.end() ? nullptr : &found->second;
+}
+
+const Value* Settings::stated(std::string_view key, const std::optional<Value>& otherwise) const {
+  const Setting* found = setting(key);
+  if (found && use) use->decisive[std::string(key)] |= found->value != otherwise;
+  return found ? &found->value : nullptr;
+}
+
+bool Settings::has(std::string_view key) const { return stated(key, std::nullopt) != nullptr; }
+
+std::optional<std::string> Settings::first_under(std::string_view prefix) const {
+  const auto found = given.lower_bound(prefix);
+  if (found == given.end() || !found->first.starts_with(prefix)) return std::nullopt;
+  if (use) use->tables.emplace(prefix);
+  return found->first;
+}
+
+int Settings::records() const {
+  constexpr std::string_view kPrefix = "record.";
+  long count = 0;
+  for (auto at = given.lower_bound(kPrefix); at != given.end() && at->first.starts_with(kPrefix);
+       ++at) {
+    count = std::max(count, std::strtol(at->first.c_str() + kPrefix.size(), nullptr, 10) + 1);
+  }
+  return static_cast<int>(count);
+}
+
+const Value* Settings::value(std::string_view key) const {
+  const auto& fallback = declared(key).fallback;
+  if (const Value* found = stated(key, fallback)) return found;
+  return fallback ? &*fallback : nullptr;
+}
+
+int Settings::position(std::string_view key, std::optional<int> implied) const {
+  const auto& choices = declared(key).choices;
+  const auto name = implied ? get(key, choices.at(*implied)) : get<std::string>(key);
+  return static_cast<int>(std::ranges::find(choices, name) - choices.begin());
+}
+
+std::vector<double> Settings::numbers(std::string_view key) const {
+  const Value* found = value(key);
+  if (!found) return {};
+  if (const auto* one = std::get_if<double>(found)) return {*one};
+  if (std::holds_alternative<Range>(*found))
+    refuse(key, "must be a number or a list for this task, not a range");
+  return std::get<std::vector<double>>(*found);
+}
+
+const std::string& Settings::place(std::string_view key) const {
+  if (const Setting* found = setting(key)) return found->place;
+  // What is missing belongs beside the rest of its table, or beside the task that needs it.
+  if (const auto sibling = first_under(key.substr(0, key.rfind('.') + 1));
+      sibling && key != "task") {
+    return given.find(*sibling)->second.place;
+  }
+  return has("task") ? setting("task")->place : source;
+}
+
+void Settings::refuse(std::string_view key, std::string_view rule) const {
+  throw InputError(formatted("{}: {} {}", place(key), declared(key).name, rule));
+}
+
+void Settings::missing(std::string_view key) const {
+  refuse(key, "is missing; it must be " + declared(key).rule());
+}
+
+}  // namespace hailpinn

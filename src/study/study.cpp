@@ -1,0 +1,97 @@
+#include "study/study.hpp"
+
+#include <algorithm>
+
+#include "base/format.hpp"
+#include "base/text.hpp"
+
+namespace hailpinn {
+namespace {
+
+std::vector<std::string> assignments(const Settings& settings, size_t prefix = 0) {
+  std::vector<std::string> lines;
+  lines.reserve(settings.given.size());
+  for (const auto& [key, setting] : settings.given) {
+    lines.push_back(formatted("\"{}\" = {}", key.substr(prefix), to_toml(setting.value)));
+  }
+  return lines;
+}
+
+std::string choice_text(const SweepAxis& axis, const Settings& patch) {
+  if (const auto own = patch.given.find(axis.name); own != patch.given.end()) {
+    return to_toml(own->second.value);
+  }
+  return "{ " + join(assignments(patch, axis.name == "case" ? 0 : axis.name.size() + 1)) + " }";
+}
+
+bool follows(std::span<const SweepAxis> sweep, size_t a) {
+  return a > 0 && a < sweep.size() && !sweep[a].group.empty() &&
+         sweep[a].group == sweep[a - 1].group;
+}
+
+template <class Visit>
+void for_each_choice(const Study& study, int64_t run, Visit visit) {
+  int64_t stride = study.runs();
+  for (size_t a = 0; a < study.sweep.size(); ++a) {
+    const SweepAxis& axis = study.sweep[a];
+    if (!follows(study.sweep, a)) stride /= std::ssize(axis.choices);
+    visit(axis, axis.choices[run / stride % std::ssize(axis.choices)]);
+  }
+}
+
+}  // namespace
+
+double count_runs(std::span<const SweepAxis> sweep) {
+  double count = 1;
+  for (size_t a = 0; a < sweep.size(); ++a) {
+    if (!follows(sweep, a)) count *= static_cast<double>(sweep[a].choices.size());
+  }
+  return count;
+}
+
+int64_t Study::runs() const { return static_cast<int64_t>(count_runs(sweep)); }
+
+Scenario Study::scenario(int64_t run) const {
+  Scenario scenario{run, base, swept(run)};
+  scenario.settings.use = std::make_shared<SettingsUse>();
+  for_each_choice(*this, run, [&](const SweepAxis&, const SweepAxis::Choice& choice) {
+    scenario.settings.apply(choice.patch);
+  });
+  return scenario;
+}
+
+std::vector<Field> Study::swept(int64_t run) const {
+  std::vector<Field> fields;
+  for_each_choice(*this, run, [&](const SweepAxis& axis, const SweepAxis::Choice& choice) {
+    fields.push_back({axis.name, choice.shown});
+  });
+  return fields;
+}
+
+std::string Study::resolved() const {
+  Settings all = base;
+  for (const Key& key : all_keys()) {
+    // Some tables act by being there, so their defaults are written only if they are.
+    const std::string table = key.name.substr(0, key.name.rfind('.') + 1);
+    if (key.fallback && table != "record." && base.first_under(table)) {
+      all.given.try_emplace(key.name, Setting{*key.fallback});
+    }
+  }
+  std::string text = join(assignments(all), "\n") + (sweep.empty() ? "\n" : "\n\n[sweep]\n");
+  for (size_t a = 0; a < sweep.size(); ++a) {
+    const SweepAxis& axis = sweep[a];
+    std::vector<std::string> values;
+    values.reserve(axis.choices.size());
+    for (const auto& choice : axis.choices) values.push_back(choice_text(axis, choice.patch));
+    // A sample is written out as the paired lists that were drawn.
+    const bool after = follows(sweep, a), before = follows(sweep, a + 1);
+    if (before && !after) text += formatted("paired_{} = {{ ", a);
+    text += formatted("\"{}\" = [{}]{}", axis.name, join(values),
+                      before  ? ", "
+                      : after ? " }\n"
+                              : "\n");
+  }
+  return text;
+}
+
+}  // namespace hailpinn

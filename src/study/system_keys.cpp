@@ -1,0 +1,74 @@
+// The keys that describe the equation and its start, and those of `simulate`.
+
+#include "base/format.hpp"
+#include "physics/adaptive.hpp"
+#include "physics/presets.hpp"
+#include "physics/trajectory.hpp"
+#include "study/keys.hpp"
+
+namespace hailpinn {
+
+void add_system_keys(Keys& keys) {
+  using enum Type;
+  std::vector<std::string> known_names;
+  for (const Preset& known : presets()) known_names.emplace_back(known.name);
+  keys.push_back({"system.preset",
+                  choice,
+                  "A built-in system. The three substrates are stand-ins.",
+                  {},
+                  {},
+                  known_names});
+  for (const TermInfo& term : kTerms) {
+    keys.push_back({formatted("system.terms.{}", term.name), number,
+                    is_learned(find_term(term.name))
+                        ? "A factor on this part of the learned law of `system.from`."
+                        : formatted("Coefficient per unit mass, in {}.", term.units)});
+  }
+  // clang-format off
+  keys.insert(keys.end(), {
+    {"system.from", path, "A results file whose law is used, with its uncertainty, in place of a "
+     "preset."},
+    {"system.run", integer, "Its run, if it holds several identified laws.", {}, kNotNegative},
+    {"system.contact", choice, "Unilateral for the substrates. Needed for other laws with even "
+     "powers or Hertz terms and no load; otherwise bonded.", {}, {}, {"unilateral", "bonded"}},
+    {"system.mass", number, "The mass that the terms are per, in kg. Without it, forces are per "
+     "unit mass.", {}, kPositive},
+    {"system.sign_width", number, "e in sign_v = tanh(v / e), in m/s. By default a thousandth of "
+     "the peak speed of each shot, or of the slowest where one law serves several.", {}, kPositive},
+    {"system.bouc_wen.a", number, "Initial slope of z against u. By default the saved law's, or 1."},
+    {"system.bouc_wen.beta", number, "Of the hysteresis loop, in 1/m^n. By default the saved law's, "
+     "or 0."},
+    {"system.bouc_wen.gamma", number, "Likewise."},
+    {"system.bouc_wen.n", number, "Sharpness of yield. By default the saved law's, or 1.", {},
+     {1, 50}},
+    {"conditions.u0", number, "Start displacement, in m. By default the preset's, or 0."},
+    {"conditions.v0", speeds, "Start speed, in m/s. For a substrate, 6 by default, and 2 to 6 in "
+     "training; otherwise 0."},
+    {"conditions.duration", number, "In s. By default until separation or, when bonded, the "
+     "preset's window.", {}, kPositive},
+    {"conditions.mass", number, "Of another striker that meets the same forces, in kg.", {},
+     kPositive},
+    {"conditions.diameter", number, "Of a hailstone, in m, in place of its mass.", {},
+     {0, 1, true}},
+    {"load.shape", choice, "The external force F(t). `system.terms.load` is then 1 / mass, or 1, "
+     "by default.", {}, {}, {"half-sine", "harmonic", "table"}},
+    {"load.amplitude", number, "In N. For a table, a factor that is 1 by default."},
+    {"load.start", number, "Of a half sine, in s.", 0.0, kNotNegative},
+    {"load.duration", number, "Of a half sine, in s.", {}, kPositive},
+    {"load.frequency", number, "Of amplitude x sin(2 pi frequency t + phase), in Hz.", {},
+     kPositive},
+    {"load.phase", number, "In rad.", 0.0},
+    {"load.file", path, "A table of time and force. The load is zero outside it."},
+    {"load.time", text, "Its time column, where that is not evident."},
+    {"load.column", text, "Its force column, where there are several."},
+    {"load.interpolation", choice, "Between the rows of the table: as they show, along a spline, or "
+     "in straight lines.", "auto", {}, {"auto", "cubic", "linear"}},
+    {"simulate.solver", choice, "The integrator.", "adaptive", {}, {"adaptive", "newmark"}},
+    {"simulate.tolerance", number, "Of each adaptive step.", kReferenceTolerance, {1e-14, 1e-2}},
+    {"simulate.steps", integer, "Of Newmark's method.", int64_t{2000}, {1, kMostSteps / 2.0}},
+    {"output.points", integer, "Per saved curve; 0 saves none.", int64_t{200}, {0, 1e6}},
+  });
+  // clang-format on
+}
+
+}  // namespace hailpinn

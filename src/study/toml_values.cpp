@@ -1,0 +1,232 @@
+#include "study/toml_values.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <sstream>
+
+#include "base/error.hpp"
+#include "base/format.hpp"
+#include "base/text.hpp"
+
+namespace hailpinn {
+namespace {
+
+class Converter {
+ public:
+  Converter(const Key& key, const Origin& origin) : key_(key), origin_(origin) {}
+
+  [[nodiscard]] Value convert(const toml::node& node) const {
+    switch (key_.type) {
+      case Type::flag:
+        if (!node.is_boolean()) refuse(node);
+        return node.as_boolean()->get();
+      case Type::integer:
+        return whole(node);
+      case Type::number:
+        return number(node);
+      case Type::text:
+        return node.is_integer() ? std::to_string(node.as_integer()->get()) : text(node);
+      case Type::path:
+        return path(node);
+      case Type::paths:
+        return paths(node);
+      case Type::choice:
+        return choice(node);
+      case Type::names:
+        return names(node);
+      case Type::interval:
+        return range(node);
+      case Type::speeds:
+        if (node.is_table()) return range(node);
+        [[fallthrough]];
+      case Type::numbers:
+        break;
+    }
+    if (!node.is_array()) return number(node);
+    std::vector<double> values;
+    for (const toml::node& item : *node.as_array()) values.push_back(number(item));
+    if (values.empty()) refuse(node);
+    return values;
+  }
+
+ private:
+  [[noreturn]] void refuse(const toml::node& node, const std::string& hint = "") const {
+    std::ostringstream shown;
+    if (node.is_table()) {
+      shown << "this table";
+    } else if (node.is_array()) {
+      shown << "this list";  // the library's way of wrapping one is undefined for small numbers
+    } else {
+      node.visit([&](const auto& value) {
+        if constexpr (toml::is_value<decltype(value)>) shown << value;
+      });
+    }
+    refuse_at(node, origin_,
+              formatted("{} must be {}, not {:.60}{}", key_.name, key_.rule(), shown.str(), hint));
+  }
+
+  [[nodiscard]] double number(const toml::node& node) const {
+    if (!node.is_number()) {
+      refuse(node, node.is_array() ? "; to try several values, list them under [sweep]" : "");
+    }
+    const double value = node.is_integer() ? static_cast<double>(node.as_integer()->get())
+                                           : node.as_floating_point()->get();
+    const Limits& limits = key_.limits;
+    const bool inside =
+        value <= limits.high && (limits.above ? value > limits.low : value >= limits.low);
+    if (!inside || (std::isinf(value) && key_.type != Type::interval)) refuse(node);
+    return value;
+  }
+
+  [[nodiscard]] int64_t whole(const toml::node& node) const {
+    const double value = number(node);
+    if (node.is_integer()) return node.as_integer()->get();
+    if (value != std::round(value) || std::abs(value) > 0x1p53) refuse(node);
+    return static_cast<int64_t>(value);
+  }
+
+  [[nodiscard]] std::string text(const toml::node& node) const {
+    if (!node.is_string() || node.as_string()->get().empty()) refuse(node);
+    return node.as_string()->get();
+  }
+
+  [[nodiscard]] std::string path(const toml::node& node) const {
+    return std::filesystem::absolute(origin_.folder / text(node)).string();
+  }
+
+  [[nodiscard]] std::vector<std::string> paths(const toml::node& node) const {
+    if (!node.is_array()) return {path(node)};
+    std::vector<std::string> list;
+    for (const toml::node& item : *node.as_array()) list.push_back(path(item));
+    if (list.empty()) refuse(node);
+    return list;
+  }
+
+  [[nodiscard]] std::string choice(const toml::node& node) const {
+    // "Belt_Mass" and "belt mass" can only mean "belt-mass".
+    const auto plain = [](const std::string& word) {
+      std::string letters = lower(word);
+      std::erase_if(letters, [](char c) { return c == '-' || c == '_' || c == ' '; });
+      return letters;
+    };
+    const std::string word = text(node);
+    const auto found = std::ranges::find(key_.choices, plain(word), plain);
+    if (found == key_.choices.end()) {
+      refuse(node, formatted("; did you mean \"{}\"?", nearest(word, key_.choices)));
+    }
+    return *found;
+  }
+
+  [[nodiscard]] std::vector<std::string> names(const toml::node& node) const {
+    if (!node.is_array()) return {choice(node)};
+    std::vector<std::string> list;
+    for (const toml::node& item : *node.as_array()) {
+      list.push_back(choice(item));
+      if (std::ranges::count(list, list.back()) > 1) {
+        refuse_at(item, origin_, formatted("{} lists \"{}\" twice", key_.name, list.back()));
+      }
+    }
+    if (list.empty()) refuse(node);
+    return list;
+  }
+
+  [[nodiscard]] Range range(const toml::node& node) const {
+    const toml::node *from = nullptr, *to = nullptr;
+    if (const auto* pair = node.as_array(); pair && pair->size() == 2) {
+      from = pair->get(0);
+      to = pair->get(1);
+    } else if (const auto* table = node.as_table(); table && table->size() == 2) {
+      for (const auto& [name, end] : entries(*table, "")) {
+        if (name == "from") from = end;
+        if (name == "to") to = end;
+      }
+    }
+    if (!from || !to) refuse(node);
+    const Range result{number(*from), number(*to)};
+    if (result.from > result.to) {
+      refuse_at(node, origin_,
+                formatted("{} must run from low to high, not from {} to {}", key_.name, result.from,
+                          result.to));
+    }
+    return result;
+  }
+
+  const Key& key_;
+  const Origin& origin_;
+};
+
+std::string nearest_key(const std::string& name) {
+  std::vector<std::string> all;
+  const std::string leaf = name.substr(name.rfind('.') + 1);
+  for (const Key& key : all_keys()) {
+    // The right word in the wrong table is as common as a wrong letter.
+    if (key.name == leaf || key.name.ends_with("." + leaf)) return key.name;
+    all.push_back(key.name);
+  }
+  return nearest(name, all);
+}
+
+bool is_table_name(const std::string& name) {
+  const std::string prefix = name + ".";
+  return std::ranges::any_of(all_keys(),
+                             [&](const Key& key) { return key.name.starts_with(prefix); });
+}
+
+}  // namespace
+
+std::string place_of(const toml::node& node, const Origin& origin) {
+  return origin.has_lines ? formatted("{}:{}", origin.source, node.source().begin.line)
+                          : origin.source;
+}
+
+void refuse_at(const toml::node& node, const Origin& origin, std::string_view rule) {
+  throw InputError(formatted("{}: {}", place_of(node, origin), rule));
+}
+
+std::vector<std::pair<std::string, const toml::node*>> entries(const toml::table& table,
+                                                               const std::string& prefix) {
+  std::vector<std::pair<std::string, const toml::node*>> list;
+  for (const auto& [key, node] : table) {
+    list.emplace_back((prefix.empty() ? "" : prefix + ".") + lower(key.str()), &node);
+  }
+  std::ranges::stable_sort(list, [](const auto& a, const auto& b) {
+    return a.second->source().begin < b.second->source().begin;
+  });
+  return list;
+}
+
+void collect(const toml::node& node, const std::string& name, const Origin& origin,
+             Settings& into) {
+  const Key* key = find_key(name);
+  // `offset` may be one number, or a table of them.
+  if (key && !(node.is_table() && is_table_name(key->name))) {
+    const auto [old, fresh] =
+        into.given.try_emplace(name, Converter(*key, origin).convert(node), place_of(node, origin));
+    if (!fresh)
+      refuse_at(node, origin, formatted("{} is already set at {}", name, old->second.place));
+  } else if (name == "record" && node.is_array_of_tables()) {
+    constexpr size_t kMostRecords = 100'000;  // find_key() takes five digits
+    if (node.as_array()->size() > kMostRecords)
+      refuse_at(node, origin, formatted("a study may have at most {} records", kMostRecords));
+    int index = 0;
+    for (const toml::node& record : *node.as_array()) {
+      const std::string numbered = formatted("record.{}", index++);
+      collect(record, numbered, origin, into);
+      if (record.as_table()->empty())
+        refuse_at(record, origin, "this [[record]] is empty; it needs a file");
+    }
+  } else if (const auto* table = node.as_table()) {
+    for (const auto& [inner, child] : entries(*table, name)) collect(*child, inner, origin, into);
+  } else if (is_table_name(name)) {
+    refuse_at(node, origin, formatted("{} must be a table, such as [{}]", name, name));
+  } else {
+    // A record's number is ours, not the user's.
+    const size_t rest =
+        name.starts_with("record.") ? name.find_first_not_of(".0123456789", 6) : name.npos;
+    const std::string typed = rest == name.npos ? name : "record." + name.substr(rest);
+    refuse_at(node, origin,
+              formatted("unknown key \"{:.80}\"; did you mean \"{}\"?", typed, nearest_key(typed)));
+  }
+}
+
+}  // namespace hailpinn

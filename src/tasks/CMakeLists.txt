@@ -1,0 +1,2 @@
+hailpinn_layer(tasks USES decision saved)
+set_property(SOURCE task.cpp PROPERTY COMPILE_DEFINITIONS HAILPINN_TORCH=$<BOOL:${HAILPINN_TORCH}>)

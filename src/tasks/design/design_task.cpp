@@ -1,0 +1,169 @@
+
+#include "base/format.hpp"
+#include "base/random.hpp"
+#include "decision/shot_design.hpp"
+#include "inverse/identify.hpp"
+#include "tasks/common/result_rows.hpp"
+#include "tasks/identify/identify_setup.hpp"
+#include "tasks/task.hpp"
+
+namespace hailpinn {
+namespace {
+
+using Series = std::vector<double>;
+
+// A list as it is, and a range as a grid: even in the logarithm where that can be.
+Series allowed_speeds(const Settings& settings) {
+  constexpr int kGrid = 61;
+  constexpr size_t kMostListed = 1000;
+  if (!settings.has("conditions.v0")) settings.missing("conditions.v0");
+  const auto* range = std::get_if<Range>(settings.value("conditions.v0"));
+  Series speeds = range ? Series{range->from, range->to} : settings.numbers("conditions.v0");
+  if (speeds.size() > kMostListed)
+    settings.refuse("conditions.v0", formatted("may list at most {} speeds", kMostListed));
+  for (int i = 1; range && i < kGrid - 1; ++i) {
+    const double place = i / (kGrid - 1.0);
+    const double speed = range->from > 0 ? range->from * std::pow(range->to / range->from, place)
+                                         : std::lerp(range->from, range->to, place);
+    // Nobody can fire to more than three digits.
+    speeds.push_back(std::clamp(std::stod(formatted("{:.3g}", speed)), range->from, range->to));
+  }
+  std::ranges::sort(speeds);
+  speeds.erase(std::ranges::unique(speeds).begin(), speeds.end());
+  return speeds;
+}
+
+Experiment read_experiment(Settings settings, InputFiles& files, const Series& speeds) {
+  if (settings.records() > 0)
+    settings.refuse("task", "\"design\" takes no [[record]]; describe the sensors in [synthetic]");
+  if (settings.get<double>("synthetic.noise") == 0) {
+    for (const auto& name : settings.get<std::vector<std::string>>("synthetic.channels")) {
+      const std::string floor = "synthetic.noise_floor." + name;
+      if (settings.find<double>(floor).value_or(0) > 0) continue;
+      settings.refuse("synthetic.noise", formatted("or {} must be above 0 for a design", floor));
+    }
+  }
+  settings.given.at("conditions.v0").value = speeds;
+  IdentifyJob job = read_identify_job(settings, files);
+  if (job.problem.seeks(kPotentialTerm) || job.problem.seeks(kDissipationTerm))
+    settings.refuse("system.unknown",
+                    "must name the terms to design for, and none that is learned");
+  const Truth& truth = job.truth.value();
+  Experiment experiment{truth.system, truth.shots[0], job.synthetic, job.problem.unknown};
+  if (settings.get<bool>("design.earlier")) {
+    if (experiment.earlier.emplace(read_measured_law(settings, files)).terms.empty())
+      settings.refuse("design.earlier", "needs system.from, with an identified law");
+    if (settings.get<int64_t>("design.trials") > 0)
+      settings.refuse("design.trials", "cannot fire the earlier shots again; set it to 0");
+  }
+  return experiment;
+}
+
+class Designer {
+ public:
+  Designer(const Settings& settings, InputFiles& files)
+      : allowed_(allowed_speeds(settings)),
+        compared_(settings.numbers("design.compare")),
+        experiment_(read_experiment(settings, files, allowed_)),
+        criterion_(*settings.choice<Criterion>("design.criterion")),
+        options_(read_fit_options(settings)),
+        shots_(static_cast<int>(settings.get<int64_t>("design.shots"))),
+        trials_(static_cast<int>(settings.get<int64_t>("design.trials"))) {
+    const bool impact = experiment_.rough.unilateral() && experiment_.shot.u0 == 0;
+    if (impact && std::ranges::any_of(compared_, [](double v0) { return v0 <= 0; }))
+      settings.refuse("design.compare", "must be above 0 for an impact");
+  }
+
+  Sequel run(Result& result) const {
+    const ShotDesign design(experiment_, criterion_, allowed_);
+    const std::vector<int> plan = design.propose(shots_);
+    const Series speeds = column(plan, [&](int i) { return design.speeds()[i]; });
+    result.add("v0", speeds, "m/s");
+    for (const Unknown& each : experiment_.unknown)
+      add_to_term(result, each.term, "rough", experiment_.rough.law.coefficients[each.term]);
+    const double worst = add_bars(result, design, speeds, "");
+    if (!compared_.empty()) {
+      result.add("compared_v0", compared_, "m/s");
+      add_bars(result, design, compared_, "compared_");
+    }
+    add_alternatives(result, design, plan);
+    if (const size_t lost = allowed_.size() - design.speeds().size(); lost > 0)
+      remark(result, formatted("{} of the allowed speeds give no usable record", lost));
+    if (!(worst < 0.25))
+      remark(result, "even these shots leave a coefficient undetermined: add shots, or fix a term");
+    return trials_ > 0 ? Sequel{trials_, speeds} : Sequel{};
+  }
+
+  // The errors of one fit to fresh noise.
+  [[nodiscard]] Series trial(const Series& speeds, int index) const {
+    const auto seed =
+        static_cast<uint64_t>(0x1p53 * Random(options_.seed, Purpose::bootstrap, index).uniform());
+    const Identification found = identify(
+        make_problem(experiment_.fired_at(speeds), experiment_.sensors, experiment_.unknown, seed),
+        options_);
+    return column(found.terms, [&](const TermResult& term) {
+      return term.estimate - experiment_.rough.law.coefficients[term.term];
+    });
+  }
+
+  void gather(Result& result, std::vector<Series> errors) const {
+    const size_t failed = std::erase_if(errors, [](const Series& each) { return each.empty(); });
+    result.add("trials", int64_t{trials_});
+    result.add("trials_failed", static_cast<int64_t>(failed));
+    if (failed > 0) remark(result, formatted("{} of {} trials failed", failed, trials_));
+    for (size_t j = 0; j < experiment_.unknown.size() && !errors.empty(); ++j) {
+      add_to_term(result, experiment_.unknown[j].term, "monte_carlo_sd",
+                  rms_about(column(errors, [&](const Series& each) { return each[j]; }), 0));
+    }
+  }
+
+ private:
+  // Returns the largest relative error of a coefficient that is not zero.
+  double add_bars(Result& result, const ShotDesign& design, const Series& speeds,
+                  const std::string& prefix) const {
+    const Eigen::MatrixXd covariance = design.predict(speeds);
+    result.add(prefix + "criterion", design.score(covariance), "1");
+    double worst = 0;
+    for (int j = 0; j < covariance.rows(); ++j) {
+      const Term term = experiment_.unknown[j].term;
+      const double share = std::sqrt(covariance(j, j));
+      const bool zero = !experiment_.rough.law.has(term);
+      add_to_term(result, term, prefix + "sd", share * design.scales()[j]);
+      result.add(formatted("terms.{}.{}relative_sd", kTerms[term].name, prefix),
+                 zero ? kNotKnown : share, "1");
+      if (!zero) worst = std::max(worst, share);
+    }
+    return worst;
+  }
+
+  // The criterion when one shot is moved to each other speed.
+  static void add_alternatives(Result& result, const ShotDesign& design,
+                               const std::vector<int>& plan) {
+    Array scores{
+        "design/criterion", {{"shot", plan.size()}, {"option", design.speeds().size()}}, {}, "1"};
+    for (size_t shot = 0; shot < plan.size(); ++shot) {
+      std::vector<int> other = plan;
+      for (other[shot] = 0; other[shot] < std::ssize(design.speeds()); ++other[shot])
+        scores.values.push_back(design.score(other));
+    }
+    result.arrays.push_back(std::move(scores));
+    result.add_series("design/v0", "option", design.speeds(), "m/s");
+  }
+
+  Series allowed_, compared_;
+  Experiment experiment_;
+  Criterion criterion_;
+  IdentifyOptions options_;
+  int shots_, trials_;
+};
+
+}  // namespace
+
+Plan plan_design(const Settings& settings, InputFiles& files) {
+  const auto task = std::make_shared<Designer>(settings, files);
+  return {[=](Result& result) { return task->run(result); },
+          [=](const Series& speeds, int index) { return task->trial(speeds, index); },
+          [=](Result& result, const Sequel&, const auto& parts) { task->gather(result, parts); }};
+}
+
+}  // namespace hailpinn

@@ -1,0 +1,205 @@
+#include "tasks/identify/identify_results.hpp"
+
+#include "base/format.hpp"
+#include "base/text.hpp"
+#include "saved/law_arrays.hpp"
+#include "tasks/common/result_rows.hpp"
+
+namespace hailpinn {
+namespace {
+
+using Series = std::vector<double>;
+
+constexpr const char* kOfTerm = "those of the term's coefficient";
+
+template <class Terms>
+Axis term_axis(const Terms& terms) {
+  Axis axis{"term", terms.size()};
+  for (const auto& term : terms) axis.labels.emplace_back(kTerms[term.term].name);
+  return axis;
+}
+
+void add_terms(Result& result, const Identification& found) {
+  for (size_t j = 0; j < found.terms.size(); ++j) {
+    const TermResult& term = found.terms[j];
+    for (const auto& [name, part] : kIntervalParts)
+      add_to_term(result, term.term, name, term.*part);
+    add_to_term(result, term.term, "determined", term.determined);
+    add_to_term(result, term.term, "reason", term.reason);
+    add_to_term(result, term.term, "before_shooting", term.before_shooting);
+    add_to_term(result, term.term, "after_shooting", term.after_shooting);
+    if (found.profiles.empty()) continue;
+    add_to_term(result, term.term, "profile_low", found.profiles[j].low);
+    add_to_term(result, term.term, "profile_high", found.profiles[j].high);
+  }
+  const Axis terms = term_axis(found.terms);
+  if (found.profiles.empty()) return;
+  add_rows(
+      result, "profiles/value", terms, {"point"},
+      [&](size_t j) { return Values(found.profiles[j].values); }, kOfTerm);
+  add_rows(
+      result, "profiles/deviance", terms, {"point"},
+      [&](size_t j) { return Values(found.profiles[j].deviance); }, "1");
+}
+
+// Lists by record, as NAME.estimate and so on.
+void add_intervals(Result& result, std::string_view name, const std::vector<Interval>& intervals,
+                   const std::string& units) {
+  for (const auto& [part_name, part] : kIntervalParts) {
+    result.add(formatted("{}.{}", name, part_name), column(intervals, part), units);
+  }
+}
+
+// One channel of every record; it is blank where a record lacks it.
+void add_channel(Result& result, const Identification& found, Channel channel, bool curves) {
+  const ChannelResult blank;
+  std::vector<const ChannelResult*> all;
+  for (const RecordResult& record : found.records) {
+    const auto has = std::ranges::find(record.channels, channel, &ChannelResult::channel);
+    all.push_back(has == record.channels.end() ? &blank : &*has);
+  }
+  if (std::ranges::count(all, &blank) == std::ssize(all)) return;
+  const std::string name(kChannelNames[static_cast<int>(channel)]),
+      units = channel_units(channel, found.system);
+  const std::string field = "channels." + name, path = "fits/" + name;
+  result.add(field + ".rmse", column(all, &ChannelResult::rmse), units);
+  result.add(field + ".unexplained", column(all, &ChannelResult::unexplained), "1");
+  result.add(field + ".offset", column(all, [](auto* each) { return each->offset.estimate; }),
+             units);
+  result.add(field + ".offset_sd", column(all, [](auto* each) { return each->offset.sd; }), units);
+  if (!curves) return;
+  const Axis records{"record", all.size()};
+  const auto add = [&](const char* suffix, const char* axis, auto pick, const std::string& in) {
+    add_rows(
+        result, path + suffix, records, {axis},
+        [&](size_t r) { return Values(std::invoke(pick, all[r])); }, in);
+  };
+  add("", "sample", &ChannelResult::measured, units);
+  add("_fitted", "sample", &ChannelResult::fitted, units);
+  add("_autocorrelation", "lag", &ChannelResult::autocorrelation, "1");
+  add(
+      "_spectrum", "line", [](auto* each) { return Values(each->spectrum.density); },
+      "(" + units + ")^2/Hz");
+}
+
+void add_records(Result& result, const Identification& found, bool curves) {
+  const auto& records = found.records;
+  std::vector<std::string> names(records.size());
+  std::ranges::transform(records, names.begin(), [](const RecordResult& each) {
+    return std::filesystem::path(each.name).filename().string();
+  });
+  result.add("record", std::move(names));
+  result.add("is_test", column(records, &RecordResult::test));
+  result.add("rmse",
+             column(records, [](const RecordResult& each) { return each.channels[0].rmse; }),
+             "those of each record's first channel");
+  const auto add = [&](const char* name, Interval RecordResult::* member,
+                       const std::string& units) {
+    std::vector<Interval> intervals(records.size());
+    std::ranges::transform(records, intervals.begin(), member);
+    add_intervals(result, name, intervals, units);
+  };
+  add("start_time", &RecordResult::start_time, "s");
+  add("start_displacement", &RecordResult::u0, "m");
+  add("start_speed", &RecordResult::v0, "m/s");
+  add("peak_contact_force", &RecordResult::peak_force, force_units(found.system));
+  add("absorbed_energy", &RecordResult::absorbed_energy, energy_units(found.system));
+  for (size_t c = 0; c < kChannelNames.size(); ++c)
+    add_channel(result, found, static_cast<Channel>(c), curves);
+  if (!curves) return;
+  const Axis axis{"record", records.size()};
+  add_rows(
+      result, "fits/t", axis, {"sample"}, [&](size_t r) { return Values(records[r].time); }, "s");
+  add_rows(
+      result, "fits/frequency", axis, {"line"},
+      [&](size_t r) { return Values(records[r].channels[0].spectrum.frequency); }, "Hz");
+}
+
+void add_history(Result& result, const Identification& found) {
+  const auto& steps = found.history.steps;
+  result.add_series(
+      "fit_history/stage", "step",
+      column(steps, [](const History::Step& step) { return static_cast<int>(step.stage); }),
+      "0 regression, 1 networks, 2 shooting");
+  result.add_series("fit_history/cost", "step", column(steps, &History::Step::cost), "1");
+  add_rows(
+      result, "fit_history/coefficient", {"step", steps.size()}, term_axis(found.terms),
+      [&](size_t i) { return Values(steps[i].coefficients); }, kOfTerm);
+}
+
+}  // namespace
+
+void add_identification(Result& result, const Identification& found, bool curves) {
+  result.status = found.converged ? Status::ok : Status::not_converged;
+  result.message = join(found.notes, "; ");
+  add_terms(result, found);
+  result.add("adequate", found.adequate);
+  result.add("methods_agree", found.methods_agree);
+  result.add("steps", int64_t{std::ssize(found.history.steps)});
+  result.add("fit_seconds", found.fit_seconds, "s");
+  add_records(result, found, curves);
+  const ForceCurve& curve = found.force_curve;
+  const std::string units = force_units(found.system);
+  result.add_series("force_curve/u", "point", curve.u, "m");
+  result.add_series("force_curve/force", "point", curve.force, units);
+  result.add_series("force_curve/sd", "point", curve.sd, units);
+  result.add_series("force_curve/low", "point", curve.low, units);
+  result.add_series("force_curve/high", "point", curve.high, units);
+  if (curves) add_history(result, found);
+  add_law(result, found.system);
+  add_measurement(result, found.measured_law());
+}
+
+void add_scores(Result& result, const Identification& found, const Truth& truth) {
+  const Law& law = truth.system.law;
+  double worst = 0;
+  for (const TermResult& term : found.terms) {
+    if (is_learned(term.term)) continue;
+    const double value = law.coefficients[term.term];
+    add_to_term(result, term.term, "truth", value);
+    if (value != 0) worst = std::max(worst, std::abs(term.estimate / value - 1));
+  }
+  result.add("worst_error", worst, "1");
+  const ForceCurve& curve = found.force_curve;
+  const Series force = column(
+      curve.u, [&](double u) { return truth.system.mass.value_or(1) * law.contact_force({u}); });
+  bool inside = true;
+  for (size_t i = 0; i < force.size(); ++i)
+    inside &= curve.low[i] <= force[i] && force[i] <= curve.high[i];
+  result.add("band_covers", inside);
+  result.add_series("force_curve/truth", "point", force, force_units(truth.system));
+}
+
+void add_bootstrap(Result& result, const Problem& problem, const BootstrapSummary& summary,
+                   std::span<const Series> replicates) {
+  const size_t terms = problem.unknown.size(), fitted = summary.peak_force.size();
+  const std::string force = force_units(problem.system), energy = energy_units(problem.system);
+  const auto plain = std::span(problem.unknown).first(count_plain(problem.unknown));
+  for (size_t j = 0; j < plain.size(); ++j) {
+    for (const auto& [name, part] : std::span(kIntervalParts).subspan(1)) {
+      add_to_term(result, problem.unknown[j].term, formatted("bootstrap_{}", name),
+                  summary.terms[j].*part);
+    }
+  }
+  result.add("bootstrap.replicates", int64_t{std::ssize(replicates)});
+  result.add("bootstrap.failed", int64_t{summary.failed});
+  add_intervals(result, "bootstrap.peak_contact_force", summary.peak_force, force);
+  add_intervals(result, "bootstrap.absorbed_energy", summary.absorbed_energy, energy);
+  result.add_series("force_curve/bootstrap_low", "point", column(summary.force, &Interval::low),
+                    force);
+  result.add_series("force_curve/bootstrap_high", "point", column(summary.force, &Interval::high),
+                    force);
+  const auto add = [&](const char* path, const Axis& axis, size_t first, const std::string& units) {
+    add_rows(
+        result, path, {"replicate", replicates.size()}, axis,
+        [&](size_t i) {
+          return replicates[i].empty() ? Values{} : Values(replicates[i]).subspan(first, axis.size);
+        },
+        units);
+  };
+  add("bootstrap/coefficient", term_axis(plain), 0, kOfTerm);
+  add("bootstrap/peak_contact_force", {"fitted_record", fitted}, terms, force);
+  add("bootstrap/absorbed_energy", {"fitted_record", fitted}, terms + fitted, energy);
+}
+
+}  // namespace hailpinn

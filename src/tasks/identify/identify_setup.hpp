@@ -1,0 +1,33 @@
+#pragma once
+
+#include "inverse/identify.hpp"
+#include "inverse/synthetic.hpp"
+#include "tasks/input_files.hpp"
+
+namespace hailpinn {
+
+// What a study asks to have identified.
+struct IdentifyJob {
+  Problem problem;  // of a synthetic study, without its records: making them is computing
+  std::optional<Truth> truth;
+  Synthetic synthetic;
+  uint64_t seed = 1;
+  bool discovers = false;  // Problem::unknown are only candidates
+
+  void make_records();
+};
+
+// Throws InputError.
+IdentifyJob read_identify_job(const Settings& settings, InputFiles& files);
+
+struct StatedRecords {
+  std::vector<Record> records;
+  std::vector<std::string> keys;  // that name their files
+};
+StatedRecords read_stated_records(const Settings& settings, InputFiles& files);
+
+// For tasks that fit many times over. They shoot, which ends at the same estimate sooner than the
+// networks and falls back on them.
+IdentifyOptions read_fit_options(const Settings& settings);
+
+}  // namespace hailpinn

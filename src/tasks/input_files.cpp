@@ -1,0 +1,138 @@
+#include "tasks/input_files.hpp"
+
+#include <fnmatch.h>
+
+#include "base/format.hpp"
+#include "base/text.hpp"
+#include "saved/deeponet_arrays.hpp"
+#include "saved/law_arrays.hpp"
+#include "store/envelope.hpp"
+#include "store/results_file.hpp"
+
+namespace hailpinn {
+namespace {
+
+uint64_t checksum_of(const std::vector<double>& values) {
+  return checksum({reinterpret_cast<const char*>(values.data()), values.size() * sizeof(double)});
+}
+
+// The path as messages should give it.
+std::filesystem::path from_here(const std::string& path) {
+  std::error_code error;
+  std::filesystem::path near = std::filesystem::proximate(path, error);
+  if (error) throw InputError(formatted("{:.200}: {}", path, error.message()));
+  return near;
+}
+
+}  // namespace
+
+const Table& InputFiles::table(const std::string& path) {
+  if (const auto known = tables_.find(path); known != tables_.end()) return known->second;
+  return tables_[path] = read_table(from_here(path));
+}
+
+const Table& InputFiles::table(const Settings& settings, std::string_view key) {
+  const auto path = settings.get<std::string>(key);
+  return *at_key(settings, key, [&] { return &table(path); });
+}
+
+const std::vector<std::string>& InputFiles::matches(const std::string& pattern) {
+  std::vector<std::string>& found = matches_[pattern];
+  if (!found.empty()) return found;
+  const std::filesystem::path whole = pattern;
+  std::error_code error;
+  if (!std::filesystem::exists(whole, error)) {
+    for (const auto& entry : std::filesystem::directory_iterator(whole.parent_path(), error)) {
+      if (fnmatch(whole.filename().c_str(), entry.path().filename().c_str(), FNM_PERIOD) == 0)
+        found.push_back(entry.path());
+    }
+  }
+  std::ranges::sort(found);
+  if (found.empty()) found = {pattern};
+  return found;
+}
+
+const std::vector<SavedLaw>& InputFiles::laws(const std::string& path, std::optional<int64_t> run) {
+  constexpr size_t kMostLaws = 100;
+  if (const auto known = laws_.find({path, run}); known != laws_.end()) return known->second;
+  const std::filesystem::path file = from_here(path);
+  const std::vector<int64_t> runs = runs_with_law(file, run);
+  if (runs.size() > kMostLaws) {
+    throw InputError(
+        formatted("{}: it holds {} laws; choose one by its run", file.string(), runs.size()));
+  }
+  std::vector<SavedLaw> found;
+  for (const int64_t each : runs) {
+    std::string name = join(read_swept_names(file, each), " ");
+    if (name.empty()) name = file.stem();
+    if (std::ranges::count(found, name, &SavedLaw::name) > 0) name += formatted(" run {}", each);
+    found.push_back({std::move(name), read_law(file, each)});
+  }
+  return laws_[{path, run}] = std::move(found);
+}
+
+std::string InputFiles::law_fingerprint(const std::string& path, std::optional<int64_t> run) {
+  std::string parts;
+  try {
+    for (const auto& [name, law] : laws(path, run)) {
+      Result saved;
+      add_law(saved, law.system);
+      add_measurement(saved, law);
+      parts += name;
+      for (const Array& array : saved.arrays) parts += std::to_string(checksum_of(array.values));
+    }
+  } catch (const InputError&) {
+    return "unread";
+  }
+  return std::to_string(checksum(parts));
+}
+
+const InputFiles::Start& InputFiles::start(const Settings& settings) {
+  const std::pair source{settings.get<std::string>("train.start"),
+                         settings.find<int64_t>("train.start_run")};
+  if (const auto known = starts_.find(source); known != starts_.end()) return known->second;
+  DeepOnet model = at_key(settings, "train.start", [&] {
+    return read_deeponet(std::filesystem::proximate(source.first), source.second,
+                         "train.start_run");
+  });
+  Result saved;
+  add_deeponet(saved, model);
+  std::string parts;
+  for (const Array& array : saved.arrays) parts += std::to_string(checksum_of(array.values));
+  return starts_[source] = {std::make_shared<LawPredictor>(std::move(model)), parts};
+}
+
+std::vector<std::filesystem::path> InputFiles::paths() const {
+  std::vector<std::filesystem::path> all;
+  all.reserve(tables_.size());
+  for (const auto& [path, table] : tables_) all.emplace_back(path);
+  for (const auto& [source, laws] : laws_) all.emplace_back(source.first);
+  for (const auto& [source, start] : starts_) all.emplace_back(source.first);
+  return all;
+}
+
+const std::string& InputFiles::fingerprint(const std::string& path) {
+  std::string& text = fingerprints_[path];
+  if (!text.empty()) return text;
+  std::string parts = std::filesystem::path(path).filename();
+  try {
+    for (const Table* segment : table(path).segments()) {
+      if (const auto& base = segment->time_base) {
+        parts += formatted(" {} {} {}", base->start, base->step, base->counted);
+        if (base->doubt > 0) parts += formatted(" {}", base->doubt);
+      }
+      for (const Column& column : segment->columns) {
+        parts += formatted("\n{}\n{}\n{}", column.name, column.unit, checksum_of(column.values));
+        // A column's digits decide whether it is the rounding of an even grid.
+        if (column.printed)
+          parts += formatted(" {} {}", column.printed->place, column.printed->count);
+        if (!column.residues.empty()) parts += formatted(" {}", checksum_of(column.residues));
+      }
+    }
+  } catch (const InputError&) {
+    parts = "unread";  // a task that uses the file refuses it for itself
+  }
+  return text = std::to_string(checksum(parts));
+}
+
+}  // namespace hailpinn

@@ -1,0 +1,62 @@
+#pragma once
+
+#include <map>
+
+#include "base/error.hpp"
+#include "physics/measured_law.hpp"
+#include "records/table.hpp"
+#include "study/settings.hpp"
+
+namespace hailpinn {
+
+class LawPredictor;
+
+struct SavedLaw {
+  std::string name;  // from the run's swept keys, or else the file's
+  MeasuredLaw law;
+};
+
+// The tables and laws that a study names, each read once.
+class InputFiles {
+ public:
+  // The file that the key names. Errors carry the key's place as well as the file's.
+  const Table& table(const Settings& settings, std::string_view key);
+
+  const Table& table(const std::string& path);
+  // The files whose names fit a pattern with *, ? or [], in order. A file of that very name, or a
+  // pattern that nothing fits, stands for itself.
+  const std::vector<std::string>& matches(const std::string& pattern);
+  // The law of that run of a results file; without a run, all its identified laws.
+  const std::vector<SavedLaw>& laws(const std::string& path, std::optional<int64_t> run);
+  // The DeepONet that train.start names, with a checksum of its weights.
+  struct Start {
+    std::shared_ptr<LawPredictor> predictor;
+    std::string fingerprint;
+  };
+  const Start& start(const Settings& settings);
+
+  [[nodiscard]] std::vector<std::filesystem::path> paths() const;
+  // Changes if the file's name, columns or numbers do, but not if it moves to another folder.
+  const std::string& fingerprint(const std::string& path);
+  // Changes if those laws or their uncertainty do, whatever else happens to the file.
+  std::string law_fingerprint(const std::string& path, std::optional<int64_t> run);
+
+ private:
+  std::map<std::pair<std::string, std::optional<int64_t>>, Start> starts_;
+  std::map<std::string, Table> tables_;
+  std::map<std::pair<std::string, std::optional<int64_t>>, std::vector<SavedLaw>> laws_;
+  std::map<std::string, std::vector<std::string>> matches_;
+  std::map<std::string, std::string> fingerprints_;
+};
+
+// Runs `read`, and puts the key's place in front of any InputError.
+template <class Read>
+decltype(auto) at_key(const Settings& settings, std::string_view key, Read read) {
+  try {
+    return read();
+  } catch (const InputError& error) {
+    throw InputError(settings.place(key) + ": " + error.what());
+  }
+}
+
+}  // namespace hailpinn

@@ -1,0 +1,149 @@
+#include "base/format.hpp"
+#include "decision/hail.hpp"
+#include "physics/adaptive.hpp"
+#include "physics/newmark.hpp"
+#include "physics/presets.hpp"
+#include "saved/law_arrays.hpp"
+#include "tasks/common/outcome_report.hpp"
+#include "tasks/common/result_rows.hpp"
+#include "tasks/task.hpp"
+
+namespace hailpinn {
+namespace {
+
+// It is the same whatever else is listed.
+Strike strike_at(double v0, const Settings& settings, MeasuredLaw law, const Family& family) {
+  law.system = with_sign_width(law.system, settings, {family.u0, v0, v0, family.duration, {v0}});
+  return {std::move(law), family.shot(v0)};
+}
+
+std::vector<Strike> listed_speeds(const Settings& settings, const MeasuredLaw& law) {
+  const Family family = read_family(settings, law.system, false);
+  std::vector<Strike> strikes;
+  strikes.reserve(family.listed.size());
+  for (const double v0 : family.listed) strikes.push_back(strike_at(v0, settings, law, family));
+  return strikes;
+}
+
+std::vector<Strike> hailstones(const Settings& settings, const MeasuredLaw& law) {
+  if (!settings.has("hail.diameter")) settings.missing("hail.diameter");
+  if (const auto key = settings.first_under("conditions."))
+    settings.refuse(*key, "cannot be given with [hail], which sets the stone and its speed");
+  if (!law.system.mass)
+    settings.refuse("hail.diameter", "needs system.mass, the mass that the terms are per");
+  if (!law.system.unilateral())
+    settings.refuse("hail.diameter", "needs system.contact = \"unilateral\"");
+  std::vector<Strike> strikes;
+  for (const double diameter : settings.numbers("hail.diameter")) {
+    const double v0 = settings.get<std::string>("hail.speed") == "iec"
+                          ? iec_speed(diameter)
+                          : terminal_speed(diameter, settings.get<double>("hail.drag"),
+                                           settings.get<double>("hail.air_density"));
+    strikes.push_back(strike_at(v0, settings, with_striker(law, hailstone_mass(diameter)), {}));
+  }
+  return strikes;
+}
+
+// The worst over the shots, against the reference solver or, failing that, twice as many steps.
+class NewmarkError {
+ public:
+  void add(const Response& response, const System& system, const Shot& shot, int64_t steps) {
+    constexpr int kPoints = 1000;
+    try {
+      compared_ =
+          std::fmax(compared_, relative_l2(response, solve_adaptive(system, shot), kPoints));
+    } catch (const TooManySteps&) {
+      // At second order, the finer run has a quarter of the error.
+      const Response finer = solve_newmark(system, shot, 2 * steps);
+      estimated_ = std::fmax(estimated_, 4.0 / 3 * relative_l2(response, finer, kPoints));
+    }
+  }
+
+  void report(Result& result) const {
+    result.add("relative_l2", compared_, "1");
+    if (!std::isnan(estimated_)) result.add("error_estimate", estimated_, "1");
+    if (const double worst = std::fmax(compared_, estimated_); worst > kUsableError) {
+      result.status = Status::not_converged;
+      remark(result, formatted("the error is {:.2g}, over the usable limit of {:g}: raise "
+                               "simulate.steps",
+                               worst, kUsableError));
+    }
+  }
+
+ private:
+  double compared_ = NAN, estimated_ = NAN;
+};
+
+class Simulator {
+ public:
+  Simulator(const Settings& settings, InputFiles& files)
+      : law_(read_measured_law(settings, files)),
+        diameters_(settings.numbers("hail.diameter")),
+        strikes_(settings.first_under("hail.") ? hailstones(settings, law_)
+                                               : listed_speeds(settings, law_)),
+        report_(settings, strikes_[0]),
+        newmark_(settings.get<std::string>("simulate.solver") == "newmark"),
+        as_lists_(!diameters_.empty() ||
+                  std::get_if<std::vector<double>>(settings.value("conditions.v0"))),
+        steps_(settings.get<int64_t>("simulate.steps")),
+        tolerance_(settings.get<double>("simulate.tolerance")),
+        points_(curve_points(settings, strikes_.size())) {
+    law_.system.law.sign_width = std::ranges::min(
+        column(strikes_, [](const Strike& each) { return each.law.system.law.sign_width; }));
+  }
+
+  void run(Result& result) const {
+    std::vector<Summary> summaries;
+    std::vector<std::vector<Sample>> curves;
+    NewmarkError error;
+    for (const auto& [law, shot] : strikes_) {
+      auto& curve = curves.emplace_back(points_, Sample{NAN, NAN, NAN, NAN, NAN});
+      Summary& summary = summaries.emplace_back(kUnstopped);
+      try {
+        const Response response = newmark_ ? solve_newmark(law.system, shot, steps_)
+                                           : solve_adaptive(law.system, shot, tolerance_);
+        summary = response.summary();
+        for (int i = 0; i < points_; ++i)
+          curve[i] = response.sample(grid_time(response.end(), i, points_));
+        if (newmark_) error.add(response, law.system, shot, steps_);
+      } catch (const Failure&) {
+        // Far beyond its range a fitted law may turn over, which leaves the smaller stones valid.
+        if (diameters_.empty() || !law.measured()) throw;
+      }
+    }
+    const auto speeds = column(strikes_, [](const Strike& each) { return each.shot.v0; });
+    if (!diameters_.empty()) {
+      result.add("diameter", diameters_, "m");
+      result.add("mass", column(diameters_, hailstone_mass), "kg");
+    }
+    if (as_lists_) result.add("v0", speeds, "m/s");
+    add_summaries(result, law_.system, summaries, as_lists_);
+    report_.add(result, strikes_, summaries, as_lists_);
+    if (newmark_) error.report(result);
+    if (points_ > 0) result.add_series("curves/v0", "speed", speeds, "m/s");
+    add_curves(result, law_.system, "curves", "", curves);
+    add_law(result, law_.system);
+    add_measurement(result, law_);
+  }
+
+ private:
+  MeasuredLaw law_;
+  std::vector<double> diameters_;
+  std::vector<Strike> strikes_;
+  OutcomeReport report_;
+  bool newmark_, as_lists_;
+  int64_t steps_;
+  double tolerance_;
+  int points_;
+};
+
+}  // namespace
+
+Plan plan_simulate(const Settings& settings, InputFiles& files) {
+  return {[task = std::make_shared<Simulator>(settings, files)](Result& result) {
+    task->run(result);
+    return Sequel{};
+  }};
+}
+
+}  // namespace hailpinn

@@ -1,0 +1,201 @@
+
+#include "base/format.hpp"
+#include "base/stopwatch.hpp"
+#include "forward/scoring.hpp"
+#include "physics/adaptive.hpp"
+#include "saved/model_arrays.hpp"
+#include "tasks/common/outcome_report.hpp"
+#include "tasks/common/result_rows.hpp"
+#include "tasks/task.hpp"
+#include "tasks/train/recipe_setup.hpp"
+
+namespace hailpinn {
+namespace {
+
+// The test speeds, with the reference solution at each.
+class Examiner {
+ public:
+  Examiner(const TrainingJob& job, std::vector<double> speeds)
+      : job_(job), speeds_(std::move(speeds)) {}
+
+  std::string trouble;  // why the reference solver failed inside the range
+
+  // The worst error inside the trained range, or outside it; NaN if no speed is there.
+  double worst(const Model& model, bool inside) {
+    Surrogate surrogate(model);
+    double error = NAN;
+    for (size_t i = 0; i < speeds_.size(); ++i) {
+      if (job_.family.covers(speeds_[i]) == inside)
+        error = std::fmax(error, error_at(surrogate, i));
+    }
+    return error;
+  }
+
+  void add_comparison(Result& result, const Model& model, int points) {
+    Surrogate surrogate(model);
+    std::vector<double> errors;
+    std::vector<Summary> summaries(speeds_.size(), {NAN, NAN, NAN, NAN, NAN});
+    std::vector ours(speeds_.size(), std::vector<Sample>(points, {NAN, NAN, NAN, NAN, NAN})),
+        theirs = ours;
+    for (size_t i = 0; i < speeds_.size(); ++i) {
+      if (!std::isfinite(errors.emplace_back(error_at(surrogate, i)))) continue;
+      const Response response = surrogate.respond(speeds_[i], job_.family.duration);
+      summaries[i] = response.summary();
+      for (int k = 0; k < points; ++k) {
+        theirs[i][k] = truths_[i]->sample(grid_time(truths_[i]->end(), k, points));
+        ours[i][k] = response.sample(theirs[i][k].t);
+      }
+    }
+    result.add("test_v0", speeds_, "m/s");
+    result.add("test_l2", errors, "1");
+    add_summaries(result, job_.system, summaries, true);
+    if (points > 0) result.add_series("curves/v0", "speed", speeds_, "m/s");
+    add_curves(result, job_.system, "curves", "", ours);
+    add_curves(result, job_.system, "curves", "_reference", theirs);
+  }
+
+ private:
+  double error_at(Surrogate& surrogate, size_t i) {
+    while (truths_.size() <= i) {
+      const double v0 = speeds_[truths_.size()];
+      auto& truth = truths_.emplace_back();
+      try {
+        if (trouble.empty()) truth = solve_adaptive(job_.system, job_.family.shot(v0));
+      } catch (const Failure& failure) {
+        if (job_.family.covers(v0)) trouble = failure.what();
+      }
+    }
+    return truths_[i] ? true_error(surrogate, *truths_[i], speeds_[i]) : NAN;
+  }
+
+  const TrainingJob& job_;
+  std::vector<double> speeds_;
+  std::vector<std::optional<Response>> truths_;
+};
+
+void add_speedup(Result& result, const Model& model, double accuracy, double train_seconds) {
+  Costs costs{NAN, NAN, NAN, NAN};
+  try {
+    Surrogate surrogate(model);
+    if (accuracy < 1) costs = measure_costs(surrogate, accuracy, 2);
+  } catch (const Failure& failure) {
+    result.message +=
+        formatted("{}no speed-up measured: {}", result.message.empty() ? "" : "; ", failure.what());
+  }
+  const double saving = std::min(costs.newmark, costs.adaptive) - costs.surrogate;
+  result.add("speedup", costs.newmark / costs.surrogate, "1");
+  result.add("speedup_adaptive", costs.adaptive / costs.surrogate, "1");
+  result.add("speedup_break_even",
+             saving <= 0 ? kInfinity : std::ceil((train_seconds + costs.table) / saving), "1");
+  result.add("predict_seconds", costs.surrogate, "s");
+}
+
+void run_training(TrainingJob job, const MeasuredLaw& law, const std::vector<double>& speeds,
+                  int points, Result& result) {
+  Examiner examiner(job, speeds);
+  std::vector<double> check_steps, estimates, errors;
+  double comparing = 0;
+  const Tie tie(job.checkpoint, "checks", check_steps, estimates, errors, comparing);
+  job.observer = [&](const Model& model, long steps, double estimate) {
+    const Stopwatch watch;
+    check_steps.push_back(static_cast<double>(steps));
+    estimates.push_back(estimate);
+    errors.push_back(examiner.worst(model, true));
+    comparing += watch.seconds();
+  };
+  const OwnTime watch;
+  const Trained trained = train(job);
+  const double seconds = job.checkpoint->earlier_seconds + watch.seconds() - comparing;
+
+  const Model& model = trained.model;
+  const auto tolerance = job.recipe.tolerance;
+  const double error = examiner.worst(model, true);
+  result.message = trained.shortfall;
+  if (result.message.empty() && error > 2 * tolerance.value_or(kUsableError)) {
+    result.message = formatted("the error against the reference solver is {:.2g}", error);
+  }
+  result.status = result.message.empty() ? Status::ok : Status::not_converged;
+  if (!examiner.trouble.empty()) {
+    // A model that vouches for itself stands, even where the law is too stiff for the reference.
+    if (!tolerance || result.status != Status::ok) throw Failure(examiner.trouble);
+    result.message = "not compared: " + examiner.trouble;
+  }
+  if (job.guide) result.add("warm_start", trained.unguided.empty());
+  if (!trained.unguided.empty()) remark(result, "started cold: " + trained.unguided);
+  result.add("train_seconds", seconds, "s");
+  result.add("steps", int64_t{trained.history.steps()});
+  result.add("error_estimate", trained.error_estimate, "1");
+  result.add("relative_l2", error, "1");
+  result.add("extrapolation_l2", examiner.worst(model, false), "1");
+  add_speedup(result, model, std::max({error, tolerance.value_or(0), 1e-11}), seconds);
+  result.add("windows", int64_t{std::ssize(model.windows)});
+  if (job.data) result.add("data_weight", trained.data_weight, "1");
+  examiner.add_comparison(result, model, points);
+  add_losses(result, trained.history);
+  result.add_series("history/check_step", "check", std::move(check_steps), "1");
+  result.add_series("history/error_estimate", "check", std::move(estimates), "1");
+  result.add_series("history/relative_l2", "check", std::move(errors), "1");
+  add_model(result, {model, trained.error_estimate, tolerance, law});
+}
+
+// The law's own uncertainty at the test speeds, which is apart from the error of the model.
+void add_outcomes(const OutcomeReport& report, const MeasuredLaw& law, const Family& family,
+                  const std::vector<double>& speeds, Result& result) {
+  if (!report.wanted(law)) return;
+  std::vector<Strike> strikes;
+  std::vector<Summary> summaries;
+  for (const double v0 : speeds) {
+    strikes.push_back({law, family.shot(v0)});
+    summaries.push_back(summary_or_unstopped(law.system, family.shot(v0)));
+  }
+  report.add(result, strikes, summaries, true);
+  const double fastest = -family.low > family.high ? family.low : family.high;
+  if (law.beyond(summary_or_unstopped(law.system, family.shot(fastest)).peak_displacement))
+    remark(result, "the fastest trained speeds go beyond what the law was measured on");
+}
+
+}  // namespace
+
+void add_losses(Result& result, const LossHistory& history) {
+  std::vector<double> steps(history.losses().size());
+  for (long i = 0; i < std::ssize(steps); ++i)
+    steps[i] = static_cast<double>(1 + i * history.stride());
+  result.add_series("history/step", "entry", std::move(steps), "1");
+  result.add_series("history/loss", "entry", history.losses(), "1");
+}
+
+Plan plan_train(const Settings& settings, InputFiles& files) {
+  TrainingJob job = read_training_job(settings, files);
+  const auto checkpoint = std::make_shared<Checkpoint>();
+  job.checkpoint = checkpoint.get();
+  std::vector<double> speeds = settings.numbers("test.v0");
+  const bool impact = job.system.unilateral() && job.family.u0 == 0;
+  if (impact && std::ranges::any_of(speeds, [](double v0) { return v0 <= 0; })) {
+    settings.refuse("test.v0", "must be above 0 for an impact");
+  }
+  if (std::ranges::none_of(speeds, [&](double v0) { return job.family.covers(v0); })) {
+    std::ranges::copy(unseen_speeds(job.family), std::back_inserter(speeds));
+  }
+  const int points = curve_points(settings, 2 * speeds.size());
+  MeasuredLaw law = read_measured_law(settings, files);
+  law.system = job.system;
+  const OutcomeReport report(settings, {law, job.family.shot(job.family.high)});
+  const auto run = [job, law, report, speeds, points, checkpoint](Result& result,
+                                                                  Device* device = nullptr) {
+    TrainingJob placed = job;
+    placed.device = device;
+    run_training(std::move(placed), law, speeds, points, result);
+    add_outcomes(report, law, job.family, speeds, result);
+    return Sequel{};
+  };
+  Plan plan{.run = run, .checkpoint = checkpoint};
+  const auto samples = static_cast<int>(settings.get<int64_t>("data.samples"));
+  if (const auto work = workload(job, samples)) {
+    // Ten curves for each speed, in a few copies on their way to rank 0.
+    const double curves = 300.0 * points * static_cast<double>(speeds.size());
+    plan.batching = {*work, memory_needed(job, samples) + curves, run};
+  }
+  return plan;
+}
+
+}  // namespace hailpinn

@@ -1,1 +1,0 @@
-hailpinn_test(io journal_test.cpp)

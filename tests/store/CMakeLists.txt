@@ -1,0 +1,1 @@
+hailpinn_test(store journal_test.cpp)
