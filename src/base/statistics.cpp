@@ -32,4 +32,13 @@ double student_quantile(double freedom, double chance) {
   return std::sqrt(fisher_quantile(1, freedom, 2 * chance - 1));
 }
 
+double quantile(std::span<const double> sorted, double chance) {
+  if (sorted.empty()) return NAN;
+  const auto count = static_cast<double>(sorted.size());
+  const double place = std::clamp(chance * (count + 1) - 1, 0.0, count - 1);
+  const double share = place - std::floor(place);
+  const double* below = &sorted[static_cast<size_t>(place)];
+  return share == 0 ? below[0] : (1 - share) * below[0] + share * below[1];
+}
+
 }  // namespace hailpinn

@@ -25,11 +25,16 @@ enum class Role { elastic, damping, hysteretic, forcing };
 // Odd terms change sign with the state. One-sided terms do not, and so describe a contact.
 enum class Parity { odd, one_sided, none };
 
+// How often real laws have it. Discovery tries the commoner terms first, and prefers the linear.
+enum class Prevalence { linear, usual, common, rare };
+
 struct TermInfo {
   std::string_view name;
   std::string_view units;  // of its coefficient
   Role role;
   Parity parity;
+  Prevalence prevalence = Prevalence::rare;
+  double u_power = NAN, v_power = NAN;  // of a term that is a monomial in u and u'
 };
 
 template <class Formula>
@@ -40,19 +45,19 @@ struct TermDefinition {
 
 // clang-format off
 inline constexpr std::tuple kTermTable{
-    TermDefinition{{"u", "1/s^2", Role::elastic, Parity::odd},
+    TermDefinition{{"u", "1/s^2", Role::elastic, Parity::odd, Prevalence::linear, 1, 0},
         [](const TermInput& x) { return Slopes{x.u, 1}; }},
-    TermDefinition{{"u2", "1/(m s^2)", Role::elastic, Parity::one_sided},
+    TermDefinition{{"u2", "1/(m s^2)", Role::elastic, Parity::one_sided, Prevalence::common, 2, 0},
         [](const TermInput& x) { return Slopes{x.u * x.u, 2 * x.u}; }},
-    TermDefinition{{"u3", "1/(m^2 s^2)", Role::elastic, Parity::odd},
+    TermDefinition{{"u3", "1/(m^2 s^2)", Role::elastic, Parity::odd, Prevalence::usual, 3, 0},
         [](const TermInput& x) { return Slopes{x.u * x.u * x.u, 3 * (x.u * x.u)}; }},
-    TermDefinition{{"u4", "1/(m^3 s^2)", Role::elastic, Parity::one_sided},
+    TermDefinition{{"u4", "1/(m^3 s^2)", Role::elastic, Parity::one_sided, Prevalence::rare, 4, 0},
         [](const TermInput& x) {
           return Slopes{(x.u * x.u) * (x.u * x.u), 4 * (x.u * x.u * x.u)};
         }},
-    TermDefinition{{"v", "1/s", Role::damping, Parity::odd},
+    TermDefinition{{"v", "1/s", Role::damping, Parity::odd, Prevalence::linear, 0, 1},
         [](const TermInput& x) { return Slopes{x.v, 0, 1}; }},
-    TermDefinition{{"v_abs_v", "1/m", Role::damping, Parity::odd},
+    TermDefinition{{"v_abs_v", "1/m", Role::damping, Parity::odd, Prevalence::common},
         [](const TermInput& x) { return Slopes{x.v * std::abs(x.v), 0, 2 * std::abs(x.v)}; }},
     TermDefinition{{"sign_v", "m/s^2", Role::damping, Parity::odd},
         [](const TermInput& x) {
@@ -61,12 +66,14 @@ inline constexpr std::tuple kTermTable{
         }},
     TermDefinition{{"sin_u", "m/s^2", Role::elastic, Parity::odd},
         [](const TermInput& x) { return Slopes{std::sin(x.u), std::cos(x.u)}; }},
-    TermDefinition{{"hertz", "1/(m^0.5 s^2)", Role::elastic, Parity::one_sided},
+    TermDefinition{{"hertz", "1/(m^0.5 s^2)", Role::elastic, Parity::one_sided,
+                    Prevalence::rare, 1.5, 0},
         [](const TermInput& x) {
           const double root = std::sqrt(std::max(x.u, 0.0));
           return Slopes{x.u * root, 1.5 * root};
         }},
-    TermDefinition{{"hertz_v", "1/(m^1.5 s)", Role::damping, Parity::one_sided},
+    TermDefinition{{"hertz_v", "1/(m^1.5 s)", Role::damping, Parity::one_sided,
+                    Prevalence::rare, 1.5, 1},
         [](const TermInput& x) {
           const double root = std::sqrt(std::max(x.u, 0.0));
           return Slopes{x.u * root * x.v, 1.5 * root * x.v, x.u * root};

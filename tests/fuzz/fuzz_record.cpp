@@ -30,7 +30,8 @@ void check_times(const std::vector<double>& times, size_t values) {
 bool is_wanted(std::string_view bytes) {
   static const char* const wanted = std::getenv("HAILPINN_FUZZ_READER");
   // In the order of Format.
-  constexpr std::array<std::string_view, 7> kNames = {"text", "uff", "hdf5", "matlab", "xlsx", "gzip", "other"};
+  constexpr std::array<std::string_view, 7> kNames = {"text", "uff",  "hdf5", "matlab",
+                                                      "xlsx", "gzip", "other"};
   return !wanted || kNames[static_cast<size_t>(records::format_of(bytes))] == wanted;
 }
 

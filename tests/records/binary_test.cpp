@@ -24,16 +24,18 @@ struct Dataset58 {
     const auto axis = [](int kind, std::string_view name) {
       return formatted("{:10}    0    0    0 {:20} {:20}\n", kind, "NONE", name);
     };
-    return formatted("    -1\n{}\n{}\nNONE\nNONE\nNONE\nNONE\n{:5}{:50}\n{}\n", type, title, function,
-                     direction, sampling) +
+    return formatted("    -1\n{}\n{}\nNONE\nNONE\nNONE\nNONE\n{:5}{:50}\n{}\n", type, title,
+                     function, direction, sampling) +
            axis(17, "ms") +
-           formatted("{:10}{:5}{:5}    0 {:20} {:20}\n", quantity, length_exponent, force_exponent, label, unit) +
+           formatted("{:10}{:5}{:5}    0 {:20} {:20}\n", quantity, length_exponent, force_exponent,
+                     label, unit) +
            axis(0, "NONE") + axis(0, "NONE") + data + "    -1\n";
   }
 };
 
 std::string dataset164(int code, double length, double force) {
-  return formatted("    -1\n   164\n{:10}\n{:25.17E}{:25.17E} 1.0D+00\n 2.7315D+02\n    -1\n", code, length, force);
+  return formatted("    -1\n   164\n{:10}\n{:25.17E}{:25.17E} 1.0D+00\n 2.7315D+02\n    -1\n", code,
+                   length, force);
 }
 
 template <class... Numbers>
@@ -55,8 +57,12 @@ TEST(Uff, TextBinaryAndUnevenFormsAgree) {
 }
 
 TEST(Uff, UnevenDoublesHaveTimesOfEitherPrecision) {
-  for (const std::string& data : {bytes_of(1.F, 1.5, 501.F, -2.0, 1001.F, 3.0), bytes_of(1.0, 1.5, 501.0, -2.0, 1001.0, 3.0)}) {
-    const Record record = record_of(Dataset58{.type = formatted("    58b 1 2 11 {}", data.size()), .sampling = "4 3 0 0 0 0", .data = data}.text());
+  for (const std::string& data : {bytes_of(1.F, 1.5, 501.F, -2.0, 1001.F, 3.0),
+                                  bytes_of(1.0, 1.5, 501.0, -2.0, 1001.0, 3.0)}) {
+    const Record record = record_of(Dataset58{.type = formatted("    58b 1 2 11 {}", data.size()),
+                                              .sampling = "4 3 0 0 0 0",
+                                              .data = data}
+                                        .text());
     EXPECT_THAT(record.time, near({0.001, 0.501, 1.001}));
     EXPECT_THAT(record.signals[0].values, near({1.5e-3, -2e-3, 3e-3}));
   }
@@ -92,7 +98,8 @@ TEST(Uff, Dataset164GivesTheUnitsThatRecord9LeavesOut) {
            {{.unit = "NONE", .quantity = 12, .direction = -5}, 1},
            {{.unit = "NONE", .quantity = 13}, kPound},
            {{.unit = "NONE", .quantity = 9, .direction = 4}, kPound * kInch},
-           {{.unit = "NONE", .quantity = 1, .length_exponent = -2, .force_exponent = 1}, kPound / kInch / kInch},
+           {{.unit = "NONE", .quantity = 1, .length_exponent = -2, .force_exponent = 1},
+            kPound / kInch / kInch},
            {{.unit = "mm", .quantity = 8}, 1e-3}}) {
     SCOPED_TRACE(dataset.text());
     EXPECT_NEAR(first(inches + dataset.text()), factor, 1e-13 * factor);
@@ -105,7 +112,8 @@ TEST(Uff, Dataset164GivesTheUnitsThatRecord9LeavesOut) {
 
   // With no quantity, or with a factor that is upside down for its code, any unit is a guess.
   const RecordSource source = source_of(Channel::displacement, {"1"});
-  EXPECT_THAT(refusal_of(inches + Dataset58{.unit = "NONE", .quantity = 0}.text(), source), HasSubstr("not SI"));
+  EXPECT_THAT(refusal_of(inches + Dataset58{.unit = "NONE", .quantity = 0}.text(), source),
+              HasSubstr("not SI"));
   EXPECT_THAT(refusal_of(dataset164(7, kInch, kPound) + bare, source), HasSubstr("not SI"));
 }
 
