@@ -38,6 +38,8 @@ if(NOT HAILPINN_CORE_ONLY)
   list(APPEND layers decision records study store saved tasks campaign cli)
   find_package(Boost 1.83 REQUIRED CONFIG COMPONENTS program_options serialization)
   find_package(HDF5 REQUIRED COMPONENTS C HL)
+  # These are the flags of HDF5's own build, and would void the precompiled headers.
+  set_property(TARGET hdf5::hdf5 hdf5::hdf5_hl HDF5::HDF5 PROPERTY INTERFACE_COMPILE_DEFINITIONS)
   find_package(HighFive 3 REQUIRED)
   find_package(EXPAT REQUIRED)
   find_package(ZLIB REQUIRED)

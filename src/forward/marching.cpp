@@ -136,7 +136,7 @@ class March {
         adapt_collocation(problem, probe, count, random_);
       }
       problem.set_hidden(hidden, false);
-      problem.stiffness.tail(hidden.size()) *= 1e8;  // the read-outs magnify their every move
+      problem.damp_hidden(1e8);  // the read-outs magnify their every move
       descend(problem, check, {.max_steps = 20, .damping = damping / 10}, 3, attempt);
     }
     if (attempt.good) model_.windows.push_back(problem.window(model_.frame, begin, end));

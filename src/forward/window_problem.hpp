@@ -38,6 +38,7 @@ class WindowProblem final : public LeastSquares {
 
   // Sets the hidden weights. Held, they are no unknowns, and the heads part into small problems.
   void set_hidden(const Eigen::VectorXd& hidden, bool hold);
+  void damp_hidden(double factor) { damping_scale_.tail(layout_.shared) *= factor; }
   void copy_weights(const WindowProblem& other);
 
   void collocate(const Nodes& times);  // as many as before
