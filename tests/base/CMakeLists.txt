@@ -1,1 +1,1 @@
-hailpinn_test(base numerics_test.cpp)
+hailpinn_test(base bytes_test.cpp numerics_test.cpp)
