@@ -2,9 +2,9 @@
 
 #include "base/error.hpp"
 #include "base/statistics.hpp"
-#include "decision/algebra.hpp"
+#include "estimation/algebra.hpp"
 #include "decision/corridor.hpp"
-#include "decision/spread.hpp"
+#include "estimation/spread.hpp"
 
 namespace hailpinn {
 namespace {

@@ -1,10 +1,10 @@
 #include "decision/corridor.hpp"
 
 #include "base/statistics.hpp"
-#include "decision/spread.hpp"
-#include "inverse/bootstrap.hpp"
-#include "inverse/clocks.hpp"
-#include "inverse/refine.hpp"
+#include "estimation/spread.hpp"
+#include "inverse/uncertainty/bootstrap.hpp"
+#include "inverse/shooting/clocks.hpp"
+#include "inverse/shooting/refine.hpp"
 
 namespace hailpinn {
 namespace {

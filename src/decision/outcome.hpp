@@ -2,7 +2,7 @@
 
 // What one shot does to a structure whose law is uncertain.
 
-#include "decision/spread.hpp"
+#include "estimation/spread.hpp"
 #include "physics/response.hpp"
 
 namespace hailpinn {

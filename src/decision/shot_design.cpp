@@ -4,9 +4,9 @@
 
 #include "base/error.hpp"
 #include "base/interrupt.hpp"
-#include "decision/algebra.hpp"
-#include "decision/spread.hpp"
-#include "inverse/shooting.hpp"
+#include "estimation/algebra.hpp"
+#include "estimation/spread.hpp"
+#include "inverse/shooting/shooting.hpp"
 #include "kernels/block_normal.hpp"
 
 namespace hailpinn {

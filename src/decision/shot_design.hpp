@@ -4,7 +4,7 @@
 
 #include <Eigen/Core>
 
-#include "inverse/series.hpp"
+#include "estimation/series.hpp"
 #include "inverse/synthetic.hpp"
 #include "physics/measured_law.hpp"
 

@@ -5,7 +5,7 @@
 
 #include "base/interrupt.hpp"
 #include "base/statistics.hpp"
-#include "decision/algebra.hpp"
+#include "estimation/algebra.hpp"
 #include "inverse/identification.hpp"
 
 namespace hailpinn {

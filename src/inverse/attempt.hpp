@@ -4,7 +4,7 @@
 
 #include "base/error.hpp"
 #include "inverse/identify.hpp"
-#include "inverse/refine.hpp"
+#include "inverse/shooting/refine.hpp"
 
 namespace hailpinn {
 

@@ -3,8 +3,8 @@
 // What an identification reports. Intervals are at 95 %. Forces and energies are per unit mass when
 // the system has no mass.
 
-#include "inverse/joint_problem.hpp"
-#include "inverse/misfit.hpp"
+#include "estimation/joint_problem.hpp"
+#include "estimation/autoregression.hpp"
 #include "physics/measured_law.hpp"
 
 namespace hailpinn {

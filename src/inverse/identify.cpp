@@ -4,15 +4,15 @@
 #include "base/format.hpp"
 #include "base/stopwatch.hpp"
 #include "base/text.hpp"
-#include "inverse/assessment.hpp"
+#include "inverse/uncertainty/assessment.hpp"
 #include "inverse/attempt.hpp"
-#include "inverse/bootstrap.hpp"
-#include "inverse/methods.hpp"
-#include "inverse/network_growth.hpp"
-#include "inverse/network_layout.hpp"
-#include "inverse/prediction.hpp"
-#include "inverse/profile.hpp"
-#include "inverse/refine.hpp"
+#include "inverse/uncertainty/bootstrap.hpp"
+#include "inverse/starts/methods.hpp"
+#include "inverse/discovery/network_growth.hpp"
+#include "inverse/discovery/network_layout.hpp"
+#include "inverse/uncertainty/prediction.hpp"
+#include "estimation/profile.hpp"
+#include "inverse/shooting/refine.hpp"
 
 namespace hailpinn {
 namespace {

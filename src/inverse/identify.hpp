@@ -3,7 +3,7 @@
 #include <cstdint>
 
 #include "inverse/identification.hpp"
-#include "inverse/two_phase.hpp"
+#include "inverse/starts/two_phase.hpp"
 
 namespace hailpinn {
 

@@ -3,8 +3,8 @@
 // The problem as every method sees it: what is free in each record, its scales and first guesses.
 
 #include "inverse/problem.hpp"
-#include "inverse/series.hpp"
-#include "inverse/sketch.hpp"
+#include "estimation/series.hpp"
+#include "inverse/signal/sketch.hpp"
 
 namespace hailpinn {
 

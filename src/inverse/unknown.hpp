@@ -2,7 +2,7 @@
 
 #include <limits>
 
-#include "inverse/series.hpp"
+#include "estimation/series.hpp"
 #include "physics/law.hpp"
 
 namespace hailpinn {

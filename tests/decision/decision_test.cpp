@@ -1,7 +1,7 @@
 #include <gtest/gtest.h>
 
 #include "base/random.hpp"
-#include "decision/spread.hpp"
+#include "estimation/spread.hpp"
 #include "decision/triage.hpp"
 
 namespace hailpinn {

@@ -1,11 +1,11 @@
-#include "inverse/discover.hpp"
+#include "inverse/discovery/discover.hpp"
 
 #include "base/random.hpp"
 #include "fixture.hpp"
-#include "inverse/lasso.hpp"
-#include "inverse/linearised.hpp"
-#include "inverse/methods.hpp"
-#include "inverse/refine.hpp"
+#include "inverse/discovery/lasso.hpp"
+#include "estimation/linearised.hpp"
+#include "inverse/starts/methods.hpp"
+#include "inverse/shooting/refine.hpp"
 
 namespace hailpinn {
 namespace {

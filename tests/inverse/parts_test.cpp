@@ -2,7 +2,7 @@
 
 #include "base/random.hpp"
 #include "fixture.hpp"
-#include "inverse/shooting.hpp"
+#include "inverse/shooting/shooting.hpp"
 #include "kernels/block_normal.hpp"
 
 namespace hailpinn {

@@ -1,5 +1,5 @@
 #include "inverse/fixture.hpp"
-#include "inverse/record_network.hpp"
+#include "inverse/starts/record_network.hpp"
 
 namespace hailpinn {
 namespace {

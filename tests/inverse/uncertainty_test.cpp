@@ -1,5 +1,5 @@
 #include "fixture.hpp"
-#include "inverse/bootstrap.hpp"
+#include "inverse/uncertainty/bootstrap.hpp"
 
 namespace hailpinn {
 namespace {

@@ -1,7 +1,7 @@
 #include "tasks/assess/assess_setup.hpp"
 
 #include "base/format.hpp"
-#include "decision/spread.hpp"
+#include "estimation/spread.hpp"
 #include "decision/triage.hpp"
 #include "physics/presets.hpp"
 #include "tasks/common/system_setup.hpp"

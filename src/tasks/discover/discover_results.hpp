@@ -2,7 +2,7 @@
 
 // What a discovery and a learned law add to the result of an identification.
 
-#include "inverse/discover.hpp"
+#include "inverse/discovery/discover.hpp"
 #include "inverse/synthetic.hpp"
 #include "store/result.hpp"
 

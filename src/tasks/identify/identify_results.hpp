@@ -2,7 +2,7 @@
 
 // An identification as the fields and arrays of a result.
 
-#include "inverse/bootstrap.hpp"
+#include "inverse/uncertainty/bootstrap.hpp"
 #include "inverse/synthetic.hpp"
 #include "store/result.hpp"
 

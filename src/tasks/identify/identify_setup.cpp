@@ -1,7 +1,7 @@
 #include "tasks/identify/identify_setup.hpp"
 
 #include "base/format.hpp"
-#include "inverse/discover.hpp"
+#include "inverse/discovery/discover.hpp"
 #include "records/record_source.hpp"
 #include "tasks/common/system_setup.hpp"
 

@@ -1,0 +1,95 @@
+#include "inverse/shooting/demand.hpp"
+
+#include "inverse/shooting/flow.hpp"
+
+namespace hailpinn {
+namespace {
+
+template <int Width>
+Tangent<Width> times(const Tangent<Width>& a, const Tangent<Width>& b) {
+  Tangent<Width> product = a * b[0] + a[0] * b;
+  product[0] = a[0] * b[0];
+  return product;
+}
+
+template <int Width>
+class Survey {
+ public:
+  using T = Tangent<Width>;
+
+  Survey(const Setup& setup, const Estimate& estimate, size_t r)
+      : setup_(setup), dynamics_(setup, estimate.coefficients) {
+    for (Term term = 0; term < kTermCount; ++term) {
+      if (kTerms[term].role == Role::damping) damping_ |= 1U << term;
+    }
+    const Motion& motion = estimate.motions[r];
+    for (size_t knot = 0; knot < motion.knots.size(); ++knot) {
+      Flow<Width> flow(dynamics_, setup.tracks[r], motion, knot);
+      // Only the first knot is the record's start.
+      mask_ = T::ones_from(0);
+      mask_[kStartLane] = mask_[kStartLane + 1] = knot == 0;
+      const T impact_speed = flow.at(flow.reached()).v;
+      while (flow.reached() < flow.end() && !flow.separated() && flow.advance()) {
+        take_in(flow, flow.piece().begin, std::min(flow.reached(), flow.end()));
+      }
+      // Without damping, the difference would be the integrator's error alone.
+      if (flow.separated() && setup.tracks[r].impact && dynamics_.system.law.has(Role::damping)) {
+        work_ = 0.5 * (times<Width>(impact_speed, impact_speed) -
+                       times<Width>(flow.point().v, flow.point().v));
+      }
+    }
+  }
+
+  [[nodiscard]] Demand demand() const {
+    return {graded(peak_[0] < 0 ? -peak_ : peak_), graded(work_)};
+  }
+
+ private:
+  void take_in(const Flow<Width>& flow, double from, double to) {
+    const auto force = [&](double x, unsigned terms = ~0U) {
+      const auto [u, v] = flow.at(std::lerp(from, to, x));
+      return dynamics_.sum(u, v, 0, terms);
+    };
+    // Gauss-Legendre with three points.
+    for (const auto& [x, share] :
+         {std::pair{0.1127016653792583, 5}, {0.5, 8}, {0.8872983346207417, 5}}) {
+      work_ += (to - from) * share / 18 * mask_ *
+               times<Width>(force(x, damping_), flow.at(std::lerp(from, to, x)).v);
+    }
+    // The crest, by parabolas through ever closer points.
+    double centre = 0.5;
+    for (const double reach : {0.5, 0.1, 0.01, 0.0}) {
+      const T middle = force(centre);
+      if (std::abs(middle[0]) > std::abs(peak_[0])) peak_ = mask_ * middle;
+      if (reach == 0 || (reach < 0.5 && std::abs(middle[0]) < 0.9 * std::abs(peak_[0]))) return;
+      const double left = std::abs(force(centre - reach)[0]),
+                   right = std::abs(force(centre + reach)[0]);
+      const double bend = 2 * std::abs(middle[0]) - left - right;
+      const double move =
+          bend > 0 ? reach * (right - left) / (2 * bend) : std::copysign(reach, right - left);
+      centre = std::clamp(centre + move, 0.0, 1.0);
+    }
+  }
+
+  [[nodiscard]] Graded graded(const T& quantity) const {
+    Graded result{setup_.mass() * quantity[0]};
+    for (int lane = kStartLane; lane < kTermLane + setup_.terms(); ++lane) {
+      result.gradient.push_back(setup_.mass() * quantity[lane]);
+    }
+    return result;
+  }
+
+  const Setup& setup_;
+  Dynamics<Width> dynamics_;
+  unsigned damping_ = 0;
+  T mask_{}, peak_{}, work_{};
+};
+
+}  // namespace
+
+Demand demand(const Setup& setup, const Estimate& estimate, size_t track) {
+  return with_lanes(setup.terms(),
+                    [&]<int Width> { return Survey<Width>(setup, estimate, track).demand(); });
+}
+
+}  // namespace hailpinn
