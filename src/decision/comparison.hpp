@@ -35,7 +35,7 @@ struct Diagnosis {
   std::vector<Comparison> comparisons;  // by baseline; `distance` is NaN where the fit failed
   std::string trouble;                  // why it failed
   Problem problem;                      // as it was fitted for the nearest baseline
-  std::vector<double> fit;
+  SavedFit fit;
 
   [[nodiscard]] bool alarm() const { return health > Health::inconclusive; }
 };

@@ -1,88 +1,33 @@
 #include "decision/corridor.hpp"
 
-#include "base/statistics.hpp"
-#include "estimation/spread.hpp"
-#include "inverse/uncertainty/bootstrap.hpp"
-#include "inverse/shooting/clocks.hpp"
-#include "inverse/shooting/refine.hpp"
+#include "decision/uncertain_law.hpp"
+#include "estimation/algebra.hpp"
+#include "estimation/prediction_band.hpp"
+#include "inverse/shooting/shooting.hpp"
 
 namespace hailpinn {
 namespace {
 
-using Eigen::ArrayXd;
-
-// Laws that are each one standard deviation from the baseline, in independent ways.
-std::vector<Law> neighbours(const MeasuredLaw& baseline, double scatter) {
-  const Eigen::MatrixXd root = covariance_root(baseline);
-  std::vector<Law> laws;
-  for (const auto& change : root.colwise()) laws.push_back(shifted(baseline, change));
-  if (scatter == 0) return laws;
-  for (const Role role : {Role::elastic, Role::damping})
-    laws.push_back(scaled(baseline.system.law, role, 1 + scatter));
-  return laws;
-}
-
-// Fits only the start and the offsets. Gives (model - measured) / noise by trace, and NaN where a
-// sample is not used.
-std::vector<ArrayXd> follow(Setup& setup, const Law& law, Estimate& estimate) {
-  setup.system.law.coefficients = law.coefficients;
-  Shooting shooting(setup, estimate);
-  if (shooting.rows().allFinite()) settle(shooting, nullptr);
-  estimate = shooting.estimate();
-  const Eigen::VectorXd rows = shooting.rows();
-  std::vector<ArrayXd> misfits;
-  for (size_t c = 0; c < setup.tracks[0].traces.size(); ++c) {
-    const std::vector<double> series = shooting.series(rows, 0, c);
-    ArrayXd& misfit = misfits.emplace_back(series.size());
-    for (int i = 0; i < misfit.size(); ++i)
-      misfit[i] = shooting.uses(0, c, i) ? series[i] : kNotKnown;
-  }
-  return misfits;
-}
-
-Corridor draw(Setup& alone, Motion motion, const MeasuredLaw& baseline, const Criteria& criteria) {
-  const Track& track = alone.tracks[0];
-  const size_t traces = track.traces.size();
-  for (size_t c = 0; c < traces; ++c)
-    motion.noises[c] = std::max(motion.noises[c], kLeastNoiseShare * track.traces[c].size);
-  Estimate estimate{{}, {motion}};
-  const std::vector<ArrayXd> misfits = follow(alone, baseline.system.law, estimate);
+Corridor draw(const Track& track, Calibration at, const Eigen::MatrixXd& changes, double level) {
+  for (Sensor& sensor : at.records[0].sensors)
+    sensor.noise = std::max(sensor.noise, kLeastNoiseShare * sensor.size);
   Corridor corridor{{track.time.begin(), track.time.end()}};
   for (double& t : corridor.time) t += track.record->origin;
-  if (misfits[0].isInf().any()) return corridor;
-
-  std::vector<ArrayXd> variances(traces, ArrayXd::Ones(misfits[0].size()));
-  const auto widen = [&](const std::vector<ArrayXd>& moved) {
-    for (size_t c = 0; c < traces; ++c) variances[c] += (moved[c] - misfits[c]).square();
-  };
-  for (const Law& law : neighbours(baseline, criteria.scatter)) {
-    Estimate nearby = estimate;
-    widen(follow(alone, law, nearby));
-  }
-  for (const std::vector<double>& doubts : doubtful_clocks(alone)) {
-    Retimed slow(alone, estimate, doubts, 1);
-    widen(follow(slow.setup, baseline.system.law, slow.estimate));
-  }
   double judged = 0, outside = 0;
-  for (size_t c = 0; c < traces; ++c)
-    judged += static_cast<double>((!(variances[c] + misfits[c]).isNaN()).count());
-  // Sidak's bound holds however the samples are correlated, and is exact for white noise.
-  const double each = -std::expm1(std::log1p(-criteria.level) / judged);
-  const double factor = student_quantile(kInfinity, 1 - each / 2);
-  for (size_t c = 0; c < traces; ++c) {
-    const Values values = track.traces[c].values;
-    Corridor::Band& band = corridor.bands.emplace_back(
-        Corridor::Band{track.traces[c].channel, {values.begin(), values.end()}});
-    for (int i = 0; i < std::ssize(values); ++i) {
-      const double half = factor * std::sqrt(variances[c][i]);
-      band.low.push_back(values[i] + motion.noises[c] * (misfits[c][i] - half));
-      band.high.push_back(values[i] + motion.noises[c] * (misfits[c][i] + half));
-      if (!(std::abs(misfits[c][i]) > half)) continue;
+  for (size_t c = 0; auto& [low, high] : prediction_bands(std::move(at), changes, level)) {
+    const Trace& trace = track.traces[c++];
+    for (size_t i = 0; i < low.size(); ++i) {
+      judged += std::isnan(low[i]) ? 0 : 1;
+      if (!(trace.values[i] < low[i] || trace.values[i] > high[i])) continue;
       ++outside;
       corridor.first_exit = std::fmin(corridor.first_exit, corridor.time[i]);
     }
+    corridor.bands.push_back({trace.channel,
+                              {trace.values.begin(), trace.values.end()},
+                              std::move(low),
+                              std::move(high)});
   }
-  corridor.share_outside = outside / judged;
+  if (judged > 0) corridor.share_outside = outside / judged;
   return corridor;
 }
 
@@ -90,14 +35,28 @@ Corridor draw(Setup& alone, Motion motion, const MeasuredLaw& baseline, const Cr
 
 std::vector<Corridor> draw_corridors(const MeasuredLaw& baseline, const Diagnosis& diagnosis,
                                      const Criteria& criteria) {
-  Setup alone(diagnosis.problem, reading_of(diagnosis.fit));
-  const Estimate fitted = unflatten(alone, diagnosis.fit);
+  const Law& law = baseline.system.law;
+  Setup alone(diagnosis.problem, diagnosis.fit.reading);
   const std::vector<Track> tracks = std::move(alone.tracks);
+  alone.system.law.coefficients = law.coefficients;
   alone.unknown.clear();
+  std::vector<Term> terms;
+  for (Term term = 0; term < kTermCount; ++term) {
+    if (!law.has(term) && std::ranges::count(baseline.terms, term) == 0) continue;
+    terms.push_back(term);
+    alone.unknown.push_back({term});
+  }
+  Eigen::MatrixXd changes = rows_for(terms, baseline, square_root(covariance_of(baseline)));
+  if (criteria.scatter > 0) {
+    changes.conservativeResize(Eigen::NoChange, changes.cols() + 2);
+    changes.rightCols(2) =
+        (criteria.scatter * coefficients_of(terms, law)).asDiagonal() * groups_of(terms);
+  }
   std::vector<Corridor> corridors;
   for (size_t r = 0; r < tracks.size(); ++r) {
     alone.tracks = {tracks[r]};
-    corridors.push_back(draw(alone, fitted.motions[r], baseline, criteria));
+    const Estimate start{values_in(law, alone.unknown), {diagnosis.fit.estimate.motions[r]}};
+    corridors.push_back(draw(tracks[r], by_shooting(alone, start), changes, criteria.level));
   }
   return corridors;
 }

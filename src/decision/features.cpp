@@ -4,7 +4,7 @@
 #include <numeric>
 
 #include "base/error.hpp"
-#include "inverse/identification.hpp"
+#include "estimation/forward_model.hpp"
 
 namespace hailpinn {
 namespace {

@@ -1,6 +1,7 @@
 #include "decision/outcome.hpp"
 
 #include "base/error.hpp"
+#include "decision/uncertain_law.hpp"
 #include "physics/adaptive.hpp"
 #include "physics/scales.hpp"
 
@@ -26,13 +27,14 @@ std::vector<Spread> outcomes(const MeasuredLaw& law, const Shot& shot, const Sum
                                                      : 1;
     return Eigen::Vector3d(each.peak_force, each.peak_displacement, energy * (1 - kept));
   };
-  const auto quantities = [&](const Law& drawn) {
-    system.law = drawn;
+  const auto quantities = [&](const Eigen::VectorXd& change) {
+    system.law = law.system.law;
+    for (int j = 0; j < change.size(); ++j) system.law.coefficients[law.terms[j]] += change[j];
     return listed(summary_or_unstopped(system, shot));
   };
   // The caller's solver may be coarser than ours, which must not pass for a bend.
   const Eigen::VectorXd estimates = listed(summary);
-  const Eigen::VectorXd own = law.terms.empty() ? estimates : quantities(law.system.law);
+  const Eigen::VectorXd own = law.terms.empty() ? estimates : quantities({});
   const Eigen::VectorXd gap =
       (estimates - own).allFinite() ? Eigen::VectorXd(estimates - own) : Eigen::VectorXd::Zero(3);
   // Each draw is a whole simulation, so a motion of many cycles gets fewer.
@@ -41,8 +43,9 @@ std::vector<Spread> outcomes(const MeasuredLaw& law, const Shot& shot, const Sum
   const Sampling fewer{static_cast<int>(sampling.draws * std::clamp(100 / turns, 0.05, 1.0)),
                        sampling.seed};
   std::vector<Spread> spreads = propagate(
-      law, [&](const Law& drawn) -> Eigen::VectorXd { return quantities(drawn) + gap; }, estimates,
-      1e-6 * Eigen::Vector3d(own[0], own[1], energy), fewer);
+      covariance_of(law), law.degrees_of_freedom,
+      [&](const Eigen::VectorXd& change) -> Eigen::VectorXd { return quantities(change) + gap; },
+      estimates, 1e-6 * Eigen::Vector3d(own[0], own[1], energy), fewer);
   // A duration that ends in contact leaves open what the striker will lose.
   if (shot.duration && std::isnan(summary.restitution)) spreads[2] = {kNotKnown, 0, 0};
   return spreads;

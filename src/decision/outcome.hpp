@@ -3,6 +3,7 @@
 // What one shot does to a structure whose law is uncertain.
 
 #include "estimation/spread.hpp"
+#include "physics/measured_law.hpp"
 #include "physics/response.hpp"
 
 namespace hailpinn {

@@ -6,7 +6,7 @@
 #include "base/interrupt.hpp"
 #include "base/statistics.hpp"
 #include "estimation/algebra.hpp"
-#include "inverse/identification.hpp"
+#include "estimation/forward_model.hpp"
 
 namespace hailpinn {
 namespace {

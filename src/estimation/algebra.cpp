@@ -26,7 +26,7 @@ MatrixXd solve_positive(const MatrixXd& matrix, MatrixXd right) {
   const Balanced balanced(matrix);
   Eigen::VectorXd solved;
   for (auto column : right.colwise()) {
-    solved = balanced.factors.solve(column.cwiseQuotient(balanced.sizes));
+    solved = balanced.factors.solve(Eigen::VectorXd(column.cwiseQuotient(balanced.sizes)));
     column = solved.cwiseQuotient(balanced.sizes);
   }
   return right;
@@ -36,6 +36,24 @@ MatrixXd inverse_positive(const MatrixXd& matrix) {
   return solve_positive(matrix, MatrixXd::Identity(matrix.rows(), matrix.cols()));
 }
 
+MatrixXd solve_subset(const MatrixXd& matrix, const std::vector<int>& chosen, double ridge,
+                      MatrixXd right) {
+  if (chosen.empty()) return MatrixXd::Zero(right.rows(), right.cols());
+  Eigen::LDLT<MatrixXd> factors;
+  do {
+    MatrixXd part = matrix(chosen, chosen);
+    part.diagonal().array() += ridge;
+    factors.compute(part);
+  } while (!(factors.vectorD().minCoeff() > 0) && (ridge *= 100) < 100);
+  Eigen::VectorXd solved;
+  for (auto column : right.colwise()) {
+    solved = factors.solve(Eigen::VectorXd(column(chosen)));
+    column.setZero();
+    column(chosen) = solved;
+  }
+  return right;
+}
+
 MatrixXd square_root(const MatrixXd& matrix) {
   if (matrix.size() == 0) return matrix;
   const auto [sizes, factors] = Balanced(matrix);
@@ -43,6 +61,8 @@ MatrixXd square_root(const MatrixXd& matrix) {
       MatrixXd(factors.matrixL()) * factors.vectorD().cwiseMax(0).cwiseSqrt().asDiagonal();
   return sizes.asDiagonal() * MatrixXd(factors.transpositionsP().transpose() * lower);
 }
+
+Eigen::VectorXd pivots(const MatrixXd& matrix) { return Eigen::LDLT<MatrixXd>(matrix).vectorD(); }
 
 // Every matrix here has only a few columns, too few for a blocked product to pay.
 MatrixXd crossed(const MatrixXd& a, const MatrixXd& b) { return a.transpose().lazyProduct(b); }

@@ -1,19 +1,18 @@
 #include "estimation/covariance.hpp"
 
 #include "base/error.hpp"
-#include "inverse/shooting/clocks.hpp"
-#include "inverse/shooting/demand.hpp"
 
 namespace hailpinn {
 
 using Eigen::VectorXd;
 
-Covariance::Covariance(const Setup& setup, const Estimate& estimate, bool correlated)
-    : shooting_(setup, estimate),
-      normal_(shooting_.layout()),
-      rows_(shooting_.layout().rows()),
-      misfits_(setup.tracks.size()) {
-  shooting_.evaluate(shooting_.unknowns, rows_, normal_.jacobians());
+Covariance::Covariance(Calibration optimum, bool correlated)
+    : optimum_(std::move(optimum)),
+      problem_(optimum_),
+      normal_(problem_.layout()),
+      rows_(problem_.layout().rows()),
+      misfits_(optimum_.records.size()) {
+  problem_.evaluate(problem_.unknowns, rows_, normal_.jacobians());
   normal_.form_grams();
   // The least ridge that factorises. It turns what the data cannot fix into a vast variance.
   const VectorXd diagonal = normal_.diagonal();
@@ -21,80 +20,70 @@ Covariance::Covariance(const Setup& setup, const Estimate& estimate, bool correl
     if (digits < 6) throw Failure("the sensitivities of the fitted motion are not finite");
   }
   for (size_t r = 0; r < misfits_.size(); ++r) {
-    for (size_t c = 0; c < setup.tracks[r].traces.size(); ++c) {
+    for (size_t c = 0; c < optimum_.records[r].sensors.size(); ++c) {
       const auto& misfit =
-          misfits_[r].emplace_back(shooting_.series(rows_, r, c), shooting_.freedom(r));
+          misfits_[r].emplace_back(problem_.series(rows_, r, c), problem_.freedom(r));
       white_ &= !correlated || misfit.white();
-      const double spare = shooting_.used(r, c) - shooting_.freedom(r);
+      const double spare = problem_.used(r, c) - problem_.freedom(r);
       degrees_ += std::max(4.0, spare / (correlated ? std::max(misfit.inflation(), 1.0) : 1));
     }
   }
 
-  const int terms = setup.terms();
-  of_terms_.resize(terms, terms);
-  inflations_.setOnes(terms);
+  const int size = optimum_.size();
+  of_parameters_.resize(size, size);
+  inflations_.setOnes(size);
   std::vector<VectorXd> influences;
-  for (int j = 0; j < terms; ++j) {
-    VectorXd column = VectorXd::Unit(diagonal.size(), shooting_.term_index(j));
+  for (int j = 0; j < size; ++j) {
+    VectorXd column = VectorXd::Unit(diagonal.size(), problem_.parameter_index(j));
     normal_.solve(column);
-    const VectorXd plain = column.segment(shooting_.term_index(0), terms);
+    const VectorXd plain = column.segment(problem_.parameter_index(0), size);
     if (!white_) influences.push_back(influence(column));
     for (int i = 0; i <= j; ++i) {
-      of_terms_(i, j) = of_terms_(j, i) = white_ ? plain[i] : influences[i].dot(influences[j]);
+      of_parameters_(i, j) = of_parameters_(j, i) =
+          white_ ? plain[i] : influences[i].dot(influences[j]);
     }
-    inflations_[j] = of_terms_(j, j) / plain[j];
+    inflations_[j] = of_parameters_(j, j) / plain[j];
   }
-  by_noise_ = of_terms_;
+  by_noise_ = of_parameters_;
 }
 
 // Central differences of the rows, and the move of the unknowns that makes up for them.
-void Covariance::allow_for_clocks(const Setup& setup, const Estimate& estimate) {
-  for (const std::vector<double>& doubts : doubtful_clocks(setup)) {
-    // A stretch that shifts no record's phase by more than a hundredth of a radian.
-    double phase = 0;
-    Estimate fine = estimate;
-    for (size_t r = 0; r < doubts.size(); ++r) {
-      const Track& track = setup.tracks[r];
-      const double halves = (track.time.back() - track.start.t) / track.half_cycle;
-      phase = std::max(phase, doubts[r] * 3 * std::max(halves, 3.0));
-      fine.motions[r].slack = 0.01;
-    }
-    const double nudge = 0.01 / phase;
-    const Retimed slow(setup, fine, doubts, nudge), fast(setup, fine, doubts, -nudge);
-    Shooting late(slow.setup, slow.estimate), early(fast.setup, fast.estimate);
-    ClockError& error = clock_errors_.emplace_back(VectorXd::Zero(shooting_.unknowns.size()));
-    normal_.multiply_transposed((early.rows() - late.rows()) / (2 * nudge), error.unknowns);
-    normal_.solve(error.unknowns);
-    if (!error.unknowns.allFinite())
-      throw Failure("the sensitivities of the fitted motion to its clock are not finite");
-    error.terms = error.unknowns.segment(shooting_.term_index(0), setup.terms());
-    of_terms_ += error.terms.lazyProduct(error.terms.transpose());
+void Covariance::add_systematic_errors() {
+  for (const auto& [step, shifted] : optimum_.model->systematic_errors(optimum_)) {
+    OutputError above(shifted(step)), below(shifted(-step));
+    Shift& shift = shifts_.emplace_back(VectorXd::Zero(problem_.unknowns.size()));
+    normal_.multiply_transposed((below.rows() - above.rows()) / (2 * step), shift.unknowns);
+    normal_.solve(shift.unknowns);
+    if (!shift.unknowns.allFinite())
+      throw Failure("the sensitivities of the fitted motion to a systematic error are not finite");
+    shift.parameters = shift.unknowns.segment(problem_.parameter_index(0), optimum_.size());
+    of_parameters_ += shift.parameters.lazyProduct(shift.parameters.transpose());
 
-    late.unknowns += nudge * error.unknowns;
-    early.unknowns -= nudge * error.unknowns;
-    const Estimate &longer = late.estimate(), &shorter = early.estimate();
-    for (size_t r = 0; r < doubts.size(); ++r) {
-      const Demand a = demand(slow.setup, longer, r), b = demand(fast.setup, shorter, r);
-      error.peak_force.push_back((a.peak_force.value - b.peak_force.value) / (2 * nudge));
-      error.absorbed_energy.push_back((a.absorbed_energy.value - b.absorbed_energy.value) /
-                                      (2 * nudge));
+    above.unknowns += step * shift.unknowns;
+    below.unknowns -= step * shift.unknowns;
+    const Calibration &high = above.calibration(), &low = below.calibration();
+    for (size_t r = 0; r < optimum_.records.size(); ++r) {
+      const auto from = low.model->derive(low.values, r, low.records[r]);
+      std::vector<double>& changes = shift.derived.emplace_back();
+      for (const DerivedQuantity& to : high.model->derive(high.values, r, high.records[r]))
+        changes.push_back((to.value - from[changes.size()].value) / (2 * step));
     }
   }
 }
 
 VectorXd Covariance::influence(const VectorXd& solved) {
-  VectorXd rows(shooting_.layout().rows());
+  VectorXd rows(problem_.layout().rows());
   normal_.multiply(solved, rows);
   // What the ridge holds shows in no row, and must not pass for well determined.
   const VectorXd held = (ridge_.cwiseSqrt().array() * solved.array()).matrix();
   std::vector<double> all(held.begin(), held.end());
   for (size_t r = 0; r < misfits_.size(); ++r) {
     for (size_t c = 0; c < misfits_[r].size(); ++c) {
-      const auto coloured = misfits_[r][c].colour(shooting_.series(rows, r, c));
+      const auto coloured = misfits_[r][c].colour(problem_.series(rows, r, c));
       all.insert(all.end(), coloured.begin(), coloured.end());
     }
-    all.push_back(rows[shooting_.onset_row(r)]);
   }
+  std::ranges::copy(problem_.other_rows(rows), std::back_inserter(all));
   return Eigen::Map<const VectorXd>(all.data(), std::ssize(all));
 }
 
@@ -105,8 +94,19 @@ double Covariance::sd_by_noise(const VectorXd& gradient) {
 }
 
 double Covariance::sd(int index) {
-  double sum = sd_by_noise(VectorXd::Unit(shooting_.unknowns.size(), index));
-  for (const ClockError& error : clock_errors_) sum = std::hypot(sum, error.unknowns[index]);
+  double sum = sd_by_noise(VectorXd::Unit(problem_.unknowns.size(), index));
+  for (const Shift& shift : shifts_) sum = std::hypot(sum, shift.unknowns[index]);
+  return sum;
+}
+
+double Covariance::sd(const DerivedQuantity& quantity, size_t position, size_t record) {
+  VectorXd gradient = VectorXd::Zero(problem_.unknowns.size());
+  const auto by_parameters = quantity.gradient.end() - optimum_.size();
+  std::copy(quantity.gradient.begin(), by_parameters,
+            gradient.begin() + problem_.state_index(record));
+  std::copy_n(by_parameters, optimum_.size(), gradient.begin() + problem_.parameter_index(0));
+  double sum = sd_by_noise(gradient);
+  for (const Shift& shift : shifts_) sum = std::hypot(sum, shift.derived[record][position]);
   return sum;
 }
 

@@ -1,57 +1,61 @@
 #pragma once
 
 #include "estimation/autoregression.hpp"
-#include "inverse/shooting/shooting.hpp"
+#include "estimation/output_error.hpp"
 #include "kernels/block_normal.hpp"
 
 namespace hailpinn {
 
-// How a fit changes if one clock's step is longer by its standard deviation.
-struct ClockError {
-  Eigen::VectorXd unknowns, terms;
-  std::vector<double> peak_force, absorbed_energy;  // by track
-};
-
 // The covariance of a fit's unknowns: H^-1 J' R J H^-1 with H = J'J, where R is the correlation of
-// each trace's residual. For white residuals that is H^-1.
+// each sensor's residual. For white residuals that is H^-1.
 class Covariance {
  public:
-  // With `correlated` false, R is the identity whatever the residuals.
-  Covariance(const Setup& setup, const Estimate& estimate, bool correlated);
+  // How the fit changes under one standard deviation of a systematic error.
+  struct Shift {
+    Eigen::VectorXd unknowns, parameters;
+    std::vector<std::vector<double>> derived;  // by record and quantity
+  };
 
-  // Adds the doubt in the records' clocks. It makes no law fit better than another, so only what
-  // is reported needs it.
-  void allow_for_clocks(const Setup& setup, const Estimate& estimate);
-  [[nodiscard]] const std::vector<ClockError>& clock_errors() const { return clock_errors_; }
+  // With `correlated` false, R is the identity whatever the residuals. Throws Failure if the
+  // Jacobian is not finite.
+  Covariance(Calibration optimum, bool correlated);
 
-  [[nodiscard]] const Shooting& shooting() const { return shooting_; }
+  // They make no model fit better than another, so only what is reported needs them.
+  void add_systematic_errors();
+  [[nodiscard]] const std::vector<Shift>& shifts() const { return shifts_; }
+
+  [[nodiscard]] const Calibration& optimum() const { return optimum_; }
+  [[nodiscard]] const OutputError& problem() const { return problem_; }
   [[nodiscard]] const Eigen::VectorXd& rows() const { return rows_; }
-  [[nodiscard]] const Autoregression& misfit(size_t track, size_t trace) const {
-    return misfits_[track][trace];
+  [[nodiscard]] const Autoregression& misfit(size_t record, size_t sensor) const {
+    return misfits_[record][sensor];
   }
-  // The samples that count as independent, less the unknowns.
+  // Fewer than the samples when they are correlated.
   [[nodiscard]] double degrees_of_freedom() const { return degrees_; }
 
-  [[nodiscard]] const Eigen::MatrixXd& of_terms() const { return of_terms_; }
-  [[nodiscard]] const Eigen::MatrixXd& of_terms_by_noise() const { return by_noise_; }
-  // How many times larger a coefficient's variance is than for white residuals.
-  [[nodiscard]] double inflation(int term) const { return inflations_[term]; }
-  // The standard deviation that noise gives a quantity with this gradient by the unknowns.
-  double sd_by_noise(const Eigen::VectorXd& gradient);
-  double sd(int index);  // of one unknown
+  [[nodiscard]] const Eigen::MatrixXd& of_parameters() const { return of_parameters_; }
+  [[nodiscard]] const Eigen::MatrixXd& of_parameters_by_noise() const { return by_noise_; }
+  // How many times larger a parameter's variance is than for white residuals.
+  [[nodiscard]] double inflation(int parameter) const { return inflations_[parameter]; }
+
+  double sd(int index);  // of one unknown of problem()
+  // Of the quantity that the model derives in this position for that record.
+  double sd(const DerivedQuantity& quantity, size_t position, size_t record);
 
  private:
   // From H^-1 g, a vector whose products with others of its kind are the covariances.
   Eigen::VectorXd influence(const Eigen::VectorXd& solved);
+  double sd_by_noise(const Eigen::VectorXd& gradient);
 
-  Shooting shooting_;
+  Calibration optimum_;
+  OutputError problem_;
   BlockNormal normal_;
   Eigen::VectorXd rows_;
   std::vector<std::vector<Autoregression>> misfits_;
   bool white_ = true;
   double degrees_ = 0;
-  Eigen::MatrixXd of_terms_, by_noise_;
-  std::vector<ClockError> clock_errors_;
+  Eigen::MatrixXd of_parameters_, by_noise_;
+  std::vector<Shift> shifts_;
   Eigen::VectorXd ridge_, inflations_;
 };
 

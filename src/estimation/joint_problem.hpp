@@ -1,14 +1,13 @@
 #pragma once
 
-#include "inverse/setup.hpp"
-#include "kernels/least_squares.hpp"
+#include "estimation/forward_model.hpp"
 #include "learn/levenberg_marquardt.hpp"
 
 namespace hailpinn {
 
-// The coefficients after each step of a fit.
+// The parameters after each step of a fit.
 struct History {
-  enum class Stage { regression, networks, shooting };
+  enum class Stage { regression, networks, output_error };
   struct Step {
     Stage stage;
     double cost;
@@ -17,38 +16,32 @@ struct History {
   std::vector<Step> steps;
 };
 
-// A fit of all records at once. Its shared unknowns are the coefficients, then the free offsets.
+// A fit of all records at once. Its shared unknowns are the parameters, then the free offsets.
 class JointProblem : public LeastSquares {
  public:
   // Runs Levenberg-Marquardt from the present unknowns. `history` may be null.
   Outcome descend(MarquardtOptions options, History::Stage stage, History* history);
 
-  [[nodiscard]] int term_index(int term) const { return first_shared_ + term; }
+  [[nodiscard]] int parameter_index(int j) const { return first_shared_ + j; }
   // Among the unknowns, or -1 if the offset is known.
-  [[nodiscard]] int offset_index(size_t track, size_t trace) const;
-  // Holds a coefficient at a value.
-  void hold(int term, double value);
-  Eigen::VectorXd& scale() { return damping_scale_; }
+  [[nodiscard]] int offset_index(size_t record, size_t sensor) const;
 
  protected:
-  JointProblem(const Setup& setup, Estimate start);
+  explicit JointProblem(Calibration start);
 
-  // The shared unknowns of a track's blocks.
-  [[nodiscard]] std::vector<int> shared_of(size_t track) const;
+  // The shared unknowns of a record's blocks.
+  [[nodiscard]] std::vector<int> shared_of(size_t record) const;
   // Among those, or -1 if the offset is known.
-  [[nodiscard]] int offset_column(size_t track, size_t trace) const;
+  [[nodiscard]] int offset_column(size_t record, size_t sensor) const;
   // Once the blocks are laid out: sizes the unknowns, and fills and bounds the shared ones.
   void share();
-  // Copies the shared unknowns into estimate_.
+  // Copies the shared unknowns into at_.
   void read_shared(const Eigen::VectorXd& x);
 
-  const Setup& setup_;
-  Estimate estimate_;
+  Calibration at_;
 
  private:
-  void bound();
-
-  std::vector<std::array<int, 4>> offsets_;  // by track and trace, among the shared unknowns
+  std::vector<int> first_offset_;  // by record, among the shared unknowns
   int first_shared_ = 0;
 };
 

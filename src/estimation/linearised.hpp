@@ -2,24 +2,24 @@
 
 #include <Eigen/Core>
 
-#include "inverse/setup.hpp"
+#include "estimation/forward_model.hpp"
 
 namespace hailpinn {
 
-// Chi-squared of the shooting fit as a quadratic in the coefficients, with the start states and
-// offsets at their best. One pass over the records foresees the fit of every law nearby.
+// Chi-squared as a quadratic in the parameters, with the states and offsets at their best. One pass
+// over the records foresees the fit of every model nearby.
 class Linearised {
  public:
   // Throws Failure if the sensitivities are not finite.
-  Linearised(const Setup& setup, const Estimate& estimate);
+  explicit Linearised(const Calibration& at);
 
   struct Forecast {
-    std::vector<double> coefficients;
+    std::vector<double> values;
     double rise = 0;  // of chi-squared from the estimate; a gain is negative
   };
   static constexpr double kFree = std::numeric_limits<double>::quiet_NaN();
 
-  // The best fit with each coefficient held at a value, or kFree. It knows nothing of bounds.
+  // The best fit with each parameter held at a value, or kFree. It knows nothing of bounds.
   [[nodiscard]] Forecast hold(std::vector<double> values) const;
 
  private:

@@ -1,40 +1,41 @@
 #include "estimation/profile.hpp"
 
-#include "inverse/uncertainty/assessment.hpp"
-#include "inverse/shooting/refine.hpp"
+#include "estimation/covariance.hpp"
+#include "estimation/fit.hpp"
+#include "estimation/intervals.hpp"
 
 namespace hailpinn {
 
-Profile profile(const Setup& setup, const Estimate& estimate, const Covariance& covariance,
-                int term) {
+Profile profile(const Covariance& covariance, int j) {
   constexpr int kMostPoints = 16;  // on each side
-  const Eigen::MatrixXd& spread = covariance.of_terms_by_noise();
-  const double centre = estimate.coefficients[term], sd = std::sqrt(spread(term, term));
+  const Eigen::MatrixXd& spread = covariance.of_parameters_by_noise();
+  const double centre = covariance.optimum().values[j], sd = std::sqrt(spread(j, j));
   const double least = covariance.rows().squaredNorm(),
                wanted = half_width_factor(covariance.degrees_of_freedom());
-  const Unknown& unknown = setup.unknown[term];
-  // A clock moves the optimum and leaves its depth alone, so its error adds in quadrature.
-  const double by_clocks = std::sqrt(covariance.of_terms()(term, term) - spread(term, term));
+  const Parameter& parameter = covariance.optimum().parameters[j];
+  // A systematic error moves the optimum and leaves its depth alone, so it adds in quadrature.
+  const double systematic = std::sqrt(covariance.of_parameters()(j, j) - spread(j, j));
   const auto widened = [&](double value, double root) {
-    if (by_clocks == 0) return value;
-    const double distance = std::hypot(value - centre, root * by_clocks);
-    return std::clamp(centre + std::copysign(distance, value - centre), unknown.lower,
-                      unknown.upper);
+    if (systematic == 0) return value;
+    const double distance = std::hypot(value - centre, root * systematic);
+    return std::clamp(centre + std::copysign(distance, value - centre), parameter.lower,
+                      parameter.upper);
   };
   Profile result{{centre}, {0}};
   for (const int side : {-1, 1}) {
     double& limit = side < 0 ? result.low : result.high;
-    const double bound = side < 0 ? unknown.lower : unknown.upper;
+    const double bound = side < 0 ? parameter.lower : parameter.upper;
     limit = bound;
-    Estimate last = estimate;
+    Calibration last = covariance.optimum();
     double at = centre, root = 0, stride = 0.5 * sd;
     for (int point = 0; point < kMostPoints && at != bound && root < 1.3 * wanted; ++point) {
-      const double value = std::clamp(at + side * stride, unknown.lower, unknown.upper);
-      // The other coefficients set out along the valley that the covariance shows.
-      Shooting shooting(setup,
-                        moved(setup, last, (value - at) / spread(term, term) * spread.col(term)));
-      shooting.hold(term, value);
-      const double rise = (settle(shooting, nullptr).cost - least) / covariance.inflation(term);
+      const double value = std::clamp(at + side * stride, parameter.lower, parameter.upper);
+      // The others set out along the valley that the covariance shows.
+      Calibration start = last;
+      start.parameters[j] = {{}, value, value, {}, parameter.prior};
+      start.move((value - at) / spread(j, j) * spread.col(j));
+      OutputError problem(std::move(start));
+      const double rise = (minimise(problem, nullptr).cost - least) / covariance.inflation(j);
       if (!std::isfinite(rise)) {
         stride /= 4;
         continue;
@@ -47,7 +48,7 @@ Profile profile(const Setup& setup, const Estimate& estimate, const Covariance& 
       result.values.insert(side < 0 ? result.values.begin() : result.values.end(),
                            widened(value, next));
       result.deviance.insert(side < 0 ? result.deviance.begin() : result.deviance.end(), rise);
-      last = shooting.estimate();
+      last = problem.calibration();
       at = value;
       root = next;
     }

@@ -1,13 +1,18 @@
 #pragma once
 
-#include "estimation/covariance.hpp"
-#include "inverse/identification.hpp"
+#include "estimation/forward_model.hpp"
 
 namespace hailpinn {
 
-// The profile likelihood of one coefficient. Its deviance is deflated by as much as correlated
-// residuals inflate that coefficient's variance.
-Profile profile(const Setup& setup, const Estimate& estimate, const Covariance& covariance,
-                int term);
+class Covariance;
+
+// The rise of chi-squared when one parameter is held and all else is fitted again.
+struct Profile {
+  std::vector<double> values, deviance;
+  double low = -kInfinity, high = kInfinity;  // at 95 %; infinite where it never rises enough
+};
+
+// The deviance is divided by the covariance's inflation for correlated misfit.
+Profile profile(const Covariance& covariance, int parameter);
 
 }  // namespace hailpinn

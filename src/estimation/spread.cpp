@@ -4,7 +4,6 @@
 #include "base/random.hpp"
 #include "base/statistics.hpp"
 #include "estimation/algebra.hpp"
-#include "inverse/uncertainty/assessment.hpp"
 
 namespace hailpinn {
 namespace {
@@ -28,37 +27,15 @@ MatrixXd paired_draws(Eigen::Index pairs, Eigen::Index size, uint64_t seed) {
 
 }  // namespace
 
-MatrixXd covariance_of(const MeasuredLaw& law) {
-  return Eigen::Map<const MatrixXd>(law.covariance.data(), std::ssize(law.terms),
-                                    std::ssize(law.terms));
-}
-
-MatrixXd covariance_root(const MeasuredLaw& law) { return square_root(covariance_of(law)); }
-
-Law shifted(const MeasuredLaw& law, const VectorXd& change) {
-  Law moved = law.system.law;
-  for (int j = 0; j < change.size(); ++j) moved.coefficients[law.terms[j]] += change[j];
-  return moved;
-}
-
-Law scaled(Law law, Role role, double factor) {
-  for (Term term = 0; term < kTermCount; ++term) {
-    if (kTerms[term].role == role) law.coefficients[term] *= factor;
-  }
-  return law;
-}
-
 Spread::Spread(double estimate, double sd, double degrees_of_freedom)
     : degrees_(degrees_of_freedom) {
-  const double half = sd == 0 ? 0 : sd * half_width_factor(degrees_);
-  interval_ = {estimate, sd, estimate - half, estimate + half};
+  interval_ = around(estimate, sd, sd == 0 ? 0 : half_width_factor(degrees_));
 }
 
 Spread::Spread(double estimate, std::vector<double> draws) : sorted_(std::move(draws)) {
   std::ranges::sort(sorted_);
-  const size_t tail = sorted_.size() / 40;
-  const double sd = std::isinf(sorted_.back()) ? kInfinity : rms_about(sorted_, mean_of(sorted_));
-  interval_ = {estimate, sd, sorted_[tail], sorted_[sorted_.size() - 1 - tail]};
+  interval_ = percentile_interval(sorted_);
+  interval_.estimate = estimate;
 }
 
 double Spread::chance_above(double limit) const {
@@ -73,19 +50,18 @@ double Spread::chance_above(double limit) const {
   return distance > 0 ? tail : 1 - tail;
 }
 
-std::vector<Spread> propagate(const MeasuredLaw& law,
-                              const std::function<VectorXd(const Law&)>& quantities,
+std::vector<Spread> propagate(const MatrixXd& covariance, double degrees,
+                              const std::function<VectorXd(const VectorXd&)>& quantities,
                               const VectorXd& estimates, const VectorXd& resolution,
                               const Sampling& sampling) {
-  const double degrees = law.degrees_of_freedom;
-  const Eigen::Index size = std::ssize(law.terms), first_pairs = size + 12;
+  const Eigen::Index size = covariance.rows(), first_pairs = size + 12;
   std::vector<Spread> spreads;
   if (size == 0) {
     for (const double estimate : estimates) spreads.emplace_back(estimate, 0, degrees);
     return spreads;
   }
   const double widening = half_width_factor(degrees) / half_width_factor(1e9);
-  const MatrixXd root = widening * covariance_root(law);
+  const MatrixXd root = widening * square_root(covariance);
   MatrixXd draws, values(0, estimates.size());
   const auto draw_up_to = [&](Eigen::Index pairs) {
     const Eigen::Index done = values.rows();
@@ -93,7 +69,7 @@ std::vector<Spread> propagate(const MeasuredLaw& law,
     values.conservativeResize(2 * pairs, Eigen::NoChange);
     for (Eigen::Index i = done; i < values.rows(); ++i) {
       check_interrupt();
-      values.row(i) = quantities(shifted(law, product(root, draws.row(i).transpose())));
+      values.row(i) = quantities(product(root, draws.row(i).transpose()));
     }
   };
 

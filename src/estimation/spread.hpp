@@ -1,20 +1,10 @@
 #pragma once
 
-// From the uncertainty of a law to that of anything computed with it.
+// From the uncertainty of some parameters to that of anything computed with them.
 
-#include <Eigen/Core>
-#include <functional>
-
-#include "inverse/identification.hpp"
+#include "estimation/intervals.hpp"
 
 namespace hailpinn {
-
-// Its columns are independent changes of the estimated coefficients, of one standard deviation.
-Eigen::MatrixXd covariance_root(const MeasuredLaw& law);
-Eigen::MatrixXd covariance_of(const MeasuredLaw& law);
-Law shifted(const MeasuredLaw& law, const Eigen::VectorXd& change);
-// With all terms of one role times a factor.
-Law scaled(Law law, Role role, double factor);
 
 // The distribution of one quantity: Student's, or that of some draws.
 class Spread {
@@ -36,12 +26,12 @@ struct Sampling {
   uint64_t seed = 1;
 };
 
-// `quantities` gives `estimates` for the law itself, and may give infinities for another.
-// Differences under `resolution` are taken for its rounding. A few laws are drawn first, and the
-// rest only if the quantities are not linear in the coefficients.
-std::vector<Spread> propagate(const MeasuredLaw& law,
-                              const std::function<Eigen::VectorXd(const Law&)>& quantities,
-                              const Eigen::VectorXd& estimates, const Eigen::VectorXd& resolution,
-                              const Sampling& sampling);
+// `quantities` takes a change of the parameters. It gives `estimates` for none, and may give
+// infinities. Differences under `resolution` are taken for its rounding. A few changes are drawn
+// first, and the rest only if the quantities are not linear in them.
+std::vector<Spread> propagate(
+    const Eigen::MatrixXd& covariance, double degrees_of_freedom,
+    const std::function<Eigen::VectorXd(const Eigen::VectorXd&)>& quantities,
+    const Eigen::VectorXd& estimates, const Eigen::VectorXd& resolution, const Sampling& sampling);
 
 }  // namespace hailpinn

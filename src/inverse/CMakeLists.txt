@@ -1,1 +1,1 @@
-hailpinn_layer(inverse USES learn physics)
+hailpinn_layer(inverse USES estimation physics)

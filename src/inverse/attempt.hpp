@@ -16,9 +16,9 @@ struct Attempt {
   std::vector<double> first;  // the method's own coefficients
   Fit fit;
 
-  Attempt(Setup reading, Method by, const IdentifyOptions& options, const Effort& effort = {});
+  Attempt(Setup reading, Method by, const IdentifyOptions& options, const FitBudget& budget = {});
   // From the fit of a law nearby.
-  Attempt(Setup reading, Estimate start, const Effort& effort);
+  Attempt(Setup reading, Estimate start, const FitBudget& budget);
 
   // Whether it may have stopped at a false optimum, which leaves more than the records' own noise.
   [[nodiscard]] bool suspect() const;

@@ -3,35 +3,22 @@
 // What an identification reports. Intervals are at 95 %. Forces and energies are per unit mass when
 // the system has no mass.
 
+#include "estimation/intervals.hpp"
 #include "estimation/joint_problem.hpp"
-#include "estimation/autoregression.hpp"
+#include "estimation/profile.hpp"
+#include "inverse/setup.hpp"
 #include "physics/measured_law.hpp"
 
 namespace hailpinn {
 
-inline constexpr double kNotKnown = std::numeric_limits<double>::quiet_NaN();
-
-struct Interval {
-  double estimate = kNotKnown, sd = kNotKnown, low = kNotKnown, high = kNotKnown;
-};
-
-struct TermResult : Interval {
+struct TermResult : ParameterResult {
   Term term = 0;
-  bool determined = false;             // the half-width is under half the size of the estimate
-  std::string reason;                  // why not
   double before_shooting = kNotKnown;  // the method's own estimate
   double after_shooting = kNotKnown;
 };
 
-struct ChannelResult {
+struct ChannelResult : SensorResult {
   Channel channel = Channel::displacement;
-  Interval offset;
-  double rmse = kNotKnown;  // of the free run; for a fitted record, also its level of noise
-  // The part of the residual that is not white noise, over the RMS of the signal.
-  double unexplained = kNotKnown;
-  std::vector<double> measured, fitted;  // at RecordResult::time
-  std::vector<double> autocorrelation;   // of the residual, from lag 0
-  Spectrum spectrum;                     // of the residual
 };
 
 struct RecordResult {
@@ -49,10 +36,18 @@ struct ForceCurve {
   std::vector<double> u, force, sd, low, high;
 };
 
-// The rise of chi-squared when one coefficient is held and all else is fitted again.
-struct Profile {
-  std::vector<double> values, deviance;
-  double low = -kInfinity, high = kInfinity;  // infinite where it never rises enough
+// All that another rank needs, beside the problem, to take a fit up. A fit may have chosen its own
+// terms or units.
+struct SavedFit {
+  Reading reading = Reading::plain;
+  bool const_holds_offset = true;
+  std::vector<Unknown> unknown;
+  std::shared_ptr<const ForceNetwork> network;
+  Estimate estimate;
+
+  static auto members(auto& x) {
+    return std::tie(x.reading, x.const_holds_offset, x.unknown, x.network, x.estimate);
+  }
 };
 
 struct Identification {
@@ -62,16 +57,16 @@ struct Identification {
   bool methods_agree = true;  // the method's estimate and that of the shooting pass
   std::vector<std::string> notes;
 
-  std::vector<TermResult> terms;         // in the order of Problem::unknown, learned ones last
-  std::vector<double> covariance;        // terms x terms
-  std::vector<double> clock_covariance;  // the part of that which is not from noise
-  std::vector<RecordResult> records;     // in the order of Problem::records
+  std::vector<TermResult> terms;              // in the order of Problem::unknown, learned ones last
+  std::vector<double> covariance;             // terms x terms
+  std::vector<double> systematic_covariance;  // the part of that which is not from noise
+  std::vector<RecordResult> records;          // in the order of Problem::records
   ForceCurve force_curve;
   std::vector<Profile> profiles;  // by term, if asked for
   History history;
 
-  std::vector<double> fit;  // all that a bootstrap replicate needs
-  double fit_seconds = 0;   // to the estimate, without its assessment
+  SavedFit fit;
+  double fit_seconds = 0;  // to the estimate, without its assessment
   double degrees_of_freedom = 0;
 
   [[nodiscard]] MeasuredLaw measured_law() const {

@@ -4,15 +4,14 @@
 #include "base/format.hpp"
 #include "base/stopwatch.hpp"
 #include "base/text.hpp"
-#include "inverse/uncertainty/assessment.hpp"
+#include "estimation/profile.hpp"
 #include "inverse/attempt.hpp"
-#include "inverse/uncertainty/bootstrap.hpp"
-#include "inverse/starts/methods.hpp"
 #include "inverse/discovery/network_growth.hpp"
 #include "inverse/discovery/network_layout.hpp"
-#include "inverse/uncertainty/prediction.hpp"
-#include "estimation/profile.hpp"
 #include "inverse/shooting/refine.hpp"
+#include "inverse/starts/methods.hpp"
+#include "inverse/uncertainty/assessment.hpp"
+#include "inverse/uncertainty/prediction.hpp"
 
 namespace hailpinn {
 namespace {
@@ -22,20 +21,20 @@ constexpr double kClearGain = 9;  // in deviance: three standard deviations
 
 }  // namespace
 
-Attempt::Attempt(Setup reading, Method by, const IdentifyOptions& options, const Effort& effort)
+Attempt::Attempt(Setup reading, Method by, const IdentifyOptions& options, const FitBudget& budget)
     : setup(std::move(reading)), method(by) {
   Estimate start =
       method == Method::two_phase
           ? fit_two_phase(setup, options.two_phase, options.seed, history)
           : (method == Method::pinn ? fit_networks : regress)(setup, options.seed, history);
   first = start.coefficients;
-  fit = refine(setup, std::move(start), &history, effort);
+  fit = refine(setup, std::move(start), &history, budget);
   grow_network(setup, fit, options.correlated);
 }
 
-Attempt::Attempt(Setup reading, Estimate start, const Effort& effort)
+Attempt::Attempt(Setup reading, Estimate start, const FitBudget& budget)
     : setup(std::move(reading)), method(Method::shooting), first(start.coefficients) {
-  fit = refine(setup, std::move(start), &history, effort);
+  fit = refine(setup, std::move(start), &history, budget);
 }
 
 bool Attempt::suspect() const {
@@ -52,7 +51,7 @@ bool earns_its_unknowns(const Attempt& generous, const Attempt& plain) {
   const double gain = plain.fit.deviance - generous.fit.deviance,
                chance = kClearGain + 2 * plain.setup.doubts;
   if (!(gain > chance)) return false;
-  const Covariance covariance(generous.setup, generous.fit.estimate, true);
+  const Covariance covariance(by_shooting(generous.setup, generous.fit.estimate), true);
   double inflation = 1;
   for (int j = 0; j < generous.setup.terms(); ++j)
     inflation = std::max(inflation, covariance.inflation(j));
@@ -132,8 +131,8 @@ void compare_methods(const Attempt& attempt, Method asked, Identification& resul
 }
 
 void note_clocks(const Setup& setup, const Covariance& covariance, Identification& result) {
-  const auto all = covariance.of_terms().diagonal().array();
-  if (!(all > 2 * covariance.of_terms_by_noise().diagonal().array()).any()) return;
+  const auto all = covariance.of_parameters().diagonal().array();
+  if (!(all > 2 * covariance.of_parameters_by_noise().diagonal().array()).any()) return;
   const Record& worst = *std::ranges::max_element(setup.tracks, {}, [](const Track& track) {
                            return track.record->clock_doubt;
                          })->record;
@@ -162,19 +161,19 @@ Identification conclude(const Problem& problem, Attempt attempt, const IdentifyO
   std::optional<Eigen::VectorXd> own_rows;
   if (options.method == Method::two_phase) {
     reported.coefficients = attempt.first;
-    own_rows = Shooting(setup, reported).rows();
+    own_rows = OutputError(by_shooting(setup, reported)).rows();
   }
 
   Identification result{setup.system, attempt.fit.converged};
   result.system.law = without_spare_units(setup.law(reported.coefficients));
   result.history = std::move(attempt.history);
-  result.fit = flatten(setup, estimate);
-  append_law(problem, setup, result.fit);
+  result.fit = {setup.reading, problem.const_holds_offset, setup.unknown, setup.system.law.network,
+                estimate};
   if (!result.converged) result.notes.emplace_back("the fit was still moving at its last step");
 
-  Covariance covariance(setup, estimate, options.correlated);
-  covariance.allow_for_clocks(setup, estimate);
-  result.terms = assess_terms(setup, reported, estimate, covariance);
+  Covariance covariance(by_shooting(setup, estimate), options.correlated);
+  covariance.add_systematic_errors();
+  result.terms = assess_terms(setup, reported.coefficients, covariance);
   note_clocks(setup, covariance, result);
   result.degrees_of_freedom = covariance.degrees_of_freedom();
   result.force_curve = force_curve(setup, estimate, covariance);
@@ -189,14 +188,16 @@ Identification conclude(const Problem& problem, Attempt attempt, const IdentifyO
   }
   compare_methods(attempt, options.method, result);
   for (int j = 0; options.profile && j < std::ssize(result.terms); ++j) {
-    result.profiles.push_back(profile(setup, estimate, covariance, j));
+    result.profiles.push_back(profile(covariance, j));
   }
   for (History::Step& step : result.history.steps) step.coefficients.resize(result.terms.size());
   result.covariance = add_learned_terms(setup, estimate, covariance, result.terms);
   const Eigen::Index plain = count_plain(setup.unknown), size = std::ssize(result.terms);
-  result.clock_covariance.resize(result.covariance.size());
-  Eigen::MatrixXd::Map(result.clock_covariance.data(), size, size).topLeftCorner(plain, plain) =
-      (covariance.of_terms() - covariance.of_terms_by_noise()).topLeftCorner(plain, plain);
+  result.systematic_covariance.resize(result.covariance.size());
+  Eigen::MatrixXd::Map(result.systematic_covariance.data(), size, size)
+      .topLeftCorner(plain, plain) =
+      (covariance.of_parameters() - covariance.of_parameters_by_noise())
+          .topLeftCorner(plain, plain);
   if (options.profile) result.profiles.resize(result.terms.size(), {{}, {}, kNotKnown, kNotKnown});
   return result;
 }

@@ -2,8 +2,8 @@
 
 // The problem as every method sees it: what is free in each record, its scales and first guesses.
 
-#include "inverse/problem.hpp"
 #include "estimation/series.hpp"
+#include "inverse/problem.hpp"
 #include "inverse/signal/sketch.hpp"
 
 namespace hailpinn {
@@ -51,11 +51,15 @@ struct Motion {
   std::vector<Knot> knots;                    // the start, then those of multiple shooting
   std::array<double, 4> offsets{}, noises{};  // by trace
   double slack = 1;  // on the tolerance of the integrator, while the fit is rough
+
+  static auto members(auto& x) { return std::tie(x.knots, x.offsets, x.noises, x.slack); }
 };
 
 struct Estimate {
   std::vector<double> coefficients;  // in the order of Problem::unknown
   std::vector<Motion> motions;       // by track
+
+  static auto members(auto& x) { return std::tie(x.coefficients, x.motions); }
 };
 
 // Some things a record only hints at: a lead-in that blends into the contact, or an offset beside
@@ -90,7 +94,7 @@ struct Setup {
 
 // Whether a law with this term depends on where zero displacement lies.
 constexpr bool restores(Term term) {
-  return kTerms[term].role == Role::elastic || term == find_term("hertz_v");
+  return kTerms[term].role == Role::elastic || kTerms[term].u_power > 0;
 }
 
 // Null for a record without a load.

@@ -32,7 +32,7 @@ void slopes_by(std::span<const Unknown> unknown, const Law& law, const TermInput
   ForceNetwork::Weights of_unit{};
   for (const Unknown& each : unknown) {
     // A unit's weights are in a row, from its read-out on.
-    if (each.weight % 3 == 0)
+    if (each.weight % 3 == 0 || (each.weight > 0 && &each == unknown.data()))
       of_unit = law.network->by_weights(law.network->unit_of(each.weight), input);
     *slopes++ = each.weight < 0 ? term_at(each.term, input).value : of_unit[each.weight % 3];
   }

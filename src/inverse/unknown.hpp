@@ -1,16 +1,9 @@
 #pragma once
 
-#include <limits>
-
-#include "estimation/series.hpp"
+#include "estimation/forward_model.hpp"
 #include "physics/law.hpp"
 
 namespace hailpinn {
-
-inline constexpr double kInfinity = std::numeric_limits<double>::infinity();
-
-// The most that one fit can seek.
-inline constexpr int kMostCoefficients = 45;
 
 // A number of the law that is sought. In a list, the weights come last.
 struct Unknown {

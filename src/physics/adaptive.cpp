@@ -1,19 +1,15 @@
 #include "physics/adaptive.hpp"
 
-#include <boost/numeric/odeint/stepper/controlled_runge_kutta.hpp>
-#include <boost/numeric/odeint/stepper/generation.hpp>
-#include <boost/numeric/odeint/stepper/runge_kutta_dopri5.hpp>
-
 #include "base/error.hpp"
 #include "base/format.hpp"
 #include "base/interrupt.hpp"
+#include "physics/dormand_prince.hpp"
 #include "physics/scales.hpp"
 #include "physics/trajectory.hpp"
 
 namespace hailpinn {
 
 Response solve_adaptive(const System& system, const Shot& shot, double tolerance) {
-  namespace odeint = boost::numeric::odeint;
   using Vector = std::array<double, 3>;
   const Law& law = system.law;
   const Scales scales = natural_scales(system, shot);
@@ -25,15 +21,12 @@ Response solve_adaptive(const System& system, const Shot& shot, double tolerance
   const auto state_of = [&](const Vector& y) {
     return State{length * y[0], speed * y[1], length * y[2]};
   };
-  const auto rate = [&](const Vector& y, Vector& slope, double t) {
+  const auto rate = [&](double t, const Vector& y) -> Vector {
     const State state = state_of(y);
-    slope = {state.v / length, -law.at(state, system.load(std::clamp(t, from, stop))).value / speed,
-             hysteretic ? law.hysteresis.rate(state).value / length : 0};
+    return {state.v / length, -law.at(state, system.load(std::clamp(t, from, stop))).value / speed,
+            hysteretic ? law.hysteresis.rate(state).value / length : 0};
   };
 
-  // The small absolute part keeps the digits of a motion that has decayed.
-  auto stepper =
-      odeint::make_controlled(1e-3 * tolerance, tolerance, odeint::runge_kutta_dopri5<Vector>());
   Vector y{shot.u0 / length, shot.v0 / speed, 0}, slope{};
   std::vector<Node> nodes;
   const auto keep = [&](double t) {
@@ -49,17 +42,29 @@ Response solve_adaptive(const System& system, const Shot& shot, double tolerance
     const double leg_end = std::min(end, system.load.next_stop(t));
     from = std::nextafter(t, end);
     stop = std::max(from, std::nextafter(leg_end, 0.0));
-    rate(y, slope, t);
+    slope = rate(t, y);
     keep(t);
     while (t < leg_end && !separated()) {
       check_interrupt(tries++);
       const bool last = step >= leg_end - t;
-      double tried = last ? leg_end - t : step;
-      const bool accepted = stepper.try_step(rate, y, slope, t, tried) == odeint::success;
-      if (!(accepted && last)) step = tried;
+      const double h = last ? leg_end - t : step;
+      const DormandPrince<double, 3> trial(y, slope, t, h, rate);
+      double error = 0;
+      // The small absolute part keeps the digits of a motion that has decayed.
+      for (size_t k = 0; k < y.size(); ++k) {
+        const double size = 1e-3 + std::abs(y[k]) + h * std::abs(slope[k]);
+        error = std::max(error, std::abs(h * trial.error[k]) / (tolerance * size));
+      }
+      if (error > 1) {
+        step = h * std::max(0.9 / std::cbrt(error), 0.2);
+      } else {
+        if (!last && error < 0.5) step *= std::min(0.9 * std::pow(error, -0.2), 4.5);
+        t = last ? leg_end : t + h;
+        y = trial.end;
+        slope = trial.end_rate;
+      }
       if (t + step == t) throw_runaway(t);
-      if (!accepted) continue;
-      if (last) t = leg_end;
+      if (error > 1) continue;
       scales.check_bounded(t, state_of(y));
       keep(t);
       // A hundredth of the way through the steps, it is plain if they will be far from enough.

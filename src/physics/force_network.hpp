@@ -4,6 +4,7 @@
 // force that has the sign of v. So the energy v^2 / 2 + V(u) cannot grow, whatever was learned.
 
 #include <array>
+#include <tuple>
 #include <vector>
 
 #include "physics/state.hpp"
@@ -29,6 +30,8 @@ struct ForceNetwork {
     // The others have no c and s.
     [[nodiscard]] bool hidden() const { return kind != Kind::spring && kind != Kind::dashpot; }
   };
+
+  static auto members(auto& x) { return std::tie(x.units, x.odd, x.low, x.high, x.fastest); }
 
   // Weights are numbered through the units in turn.
   [[nodiscard]] const Unit& unit_of(int weight) const { return units[weight / 3]; }

@@ -1,8 +1,9 @@
 #include <gtest/gtest.h>
 
 #include "base/random.hpp"
-#include "estimation/spread.hpp"
 #include "decision/triage.hpp"
+#include "decision/uncertain_law.hpp"
+#include "estimation/spread.hpp"
 
 namespace hailpinn {
 namespace {
@@ -18,10 +19,13 @@ MeasuredLaw two_terms() {
 
 Spread spread_of(const std::function<double(const Law&)>& quantity) {
   const MeasuredLaw law = two_terms();
-  const auto listed = [&](const Law& each) -> VectorXd {
+  const auto listed = [&](const VectorXd& change) -> VectorXd {
+    Law each = law.system.law;
+    for (int j = 0; j < change.size(); ++j) each.coefficients[law.terms[j]] += change[j];
     return VectorXd::Constant(1, quantity(each));
   };
-  return propagate(law, listed, listed(law.system.law), VectorXd::Zero(1), {20'000})[0];
+  return propagate(covariance_of(law), law.degrees_of_freedom, listed, listed({}),
+                   VectorXd::Zero(1), {20'000})[0];
 }
 
 TEST(Spread, IsExactForALinearQuantity) {

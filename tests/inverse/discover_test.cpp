@@ -1,11 +1,11 @@
 #include "inverse/discovery/discover.hpp"
 
 #include "base/random.hpp"
+#include "estimation/linearised.hpp"
 #include "fixture.hpp"
 #include "inverse/discovery/lasso.hpp"
-#include "estimation/linearised.hpp"
-#include "inverse/starts/methods.hpp"
 #include "inverse/shooting/refine.hpp"
+#include "inverse/starts/methods.hpp"
 
 namespace hailpinn {
 namespace {
@@ -60,12 +60,14 @@ TEST(Linearised, ForeseesTheFitWithACoefficientHeld) {
   History history;
   const Estimate best = refine(setup, regress(setup, 1, history), nullptr).estimate;
   const double held = best.coefficients[0] + 0.01;
-  const auto forecast = Linearised(setup, best).hold({held, Linearised::kFree, Linearised::kFree});
-  Shooting shooting(setup, best);
-  const double least = shooting.rows().squaredNorm();
-  shooting.hold(0, held);
-  EXPECT_NEAR((settle(shooting, nullptr).cost - least) / forecast.rise, 1, 0.05);
-  EXPECT_NEAR(shooting.estimate().coefficients[1], forecast.coefficients[1], 1e-3);
+  const auto forecast =
+      Linearised(by_shooting(setup, best)).hold({held, Linearised::kFree, Linearised::kFree});
+  Calibration at = by_shooting(setup, best);
+  const double least = OutputError(at).rows().squaredNorm();
+  at.values[0] = at.parameters[0].lower = at.parameters[0].upper = held;
+  OutputError problem_held(at);
+  EXPECT_NEAR((minimise(problem_held, nullptr).cost - least) / forecast.rise, 1, 0.05);
+  EXPECT_NEAR(problem_held.calibration().values[1], forecast.values[1], 1e-3);
 }
 
 TEST(Discover, FindsDuffingInANoisyDisplacement) {

@@ -1,3 +1,4 @@
+#include "base/bytes.hpp"
 #include "fixture.hpp"
 
 namespace hailpinn {
@@ -108,7 +109,7 @@ TEST(Identify, NeverReadsTheCoefficientsThatItSeeks) {
   Problem problem = blind(truth, {.noise = 0.01});
   const Identification first = identify(problem);
   problem.system = truth.system;
-  EXPECT_EQ(identify(problem).fit, first.fit);
+  EXPECT_EQ(to_bytes(identify(problem).fit.estimate), to_bytes(first.fit.estimate));
 }
 
 }  // namespace

@@ -1,6 +1,7 @@
 #include <numeric>
 
 #include "base/random.hpp"
+#include "estimation/output_error.hpp"
 #include "fixture.hpp"
 #include "inverse/shooting/shooting.hpp"
 #include "kernels/block_normal.hpp"
@@ -9,13 +10,9 @@ namespace hailpinn {
 namespace {
 
 // Each column of the Jacobian against a central difference of the rows.
-void expect_exact_jacobian(const Problem& problem, const Truth& truth) {
-  const hailpinn::Setup setup(problem, Reading::plain);
-  Estimate estimate = setup.first_guess();
-  for (int j = 0; j < setup.terms(); ++j)
-    estimate.coefficients[j] = truth.system.law.coefficients[setup.unknown[j].term];
+void expect_exact_jacobian(const Setup& setup, Estimate estimate) {
   for (Motion& motion : estimate.motions) motion.slack = 1e-6;
-  Shooting shooting(setup, estimate, 1);
+  OutputError shooting(by_shooting(setup, estimate, 1));
   BlockNormal normal(shooting.layout());
   const Eigen::VectorXd x = shooting.unknowns;
   Eigen::VectorXd rows(shooting.layout().rows()), ahead = rows, behind = rows;
@@ -29,6 +26,12 @@ void expect_exact_jacobian(const Problem& problem, const Truth& truth) {
     normal.multiply(move, rows);
     EXPECT_LT(((ahead - behind) / 2 - rows).norm(), 1e-3 * rows.norm()) << "unknown " << i;
   }
+}
+
+void expect_exact_jacobian(const Problem& problem, const Truth& truth) {
+  const Setup setup(problem, Reading::plain);
+  expect_exact_jacobian(setup,
+                        {values_in(truth.system.law, setup.unknown), setup.first_guess().motions});
 }
 
 const Synthetic kAllChannels{
@@ -58,6 +61,25 @@ TEST(Sensitivities, HoldAcrossKnotsWithALoadAndManyTerms) {
               {{1, 2, 2}}};
   truth.system.law.sign_width = 0.1;
   expect_exact_jacobian(blind(truth, kAllChannels), truth);
+}
+
+TEST(Sensitivities, HoldForMoreUnknownsThanOnePassTakes) {
+  const Truth truth{{Law{{"u", 90}, {"v", 1}}}, {{1, 2, 2}}};
+  const Problem problem = blind(truth, {});
+  hailpinn::Setup setup(problem, Reading::plain);
+  Estimate estimate = setup.first_guess();
+  estimate.coefficients = values_in(truth.system.law, setup.unknown);
+  ForceNetwork network;
+  for (int unit = 0; unit < 20; ++unit) {
+    network.units.push_back({ForceNetwork::Kind::bend, {0.5, 0.1 * unit - 1, 0.2}});
+    for (int weight = 3 * unit; weight < 3 * unit + 3; ++weight) {
+      setup.unknown.push_back({.term = kPotentialTerm, .weight = weight});
+      estimate.coefficients.push_back(network.weight(weight));
+    }
+  }
+  setup.system.law.coefficients[kPotentialTerm] = 1;
+  setup.system.law.network = std::make_shared<ForceNetwork>(network);
+  expect_exact_jacobian(setup, estimate);
 }
 
 TEST(Misfit, AnAutoregressionIsRecoveredAndWhiteNoiseLeftAlone) {

@@ -19,7 +19,8 @@ constexpr double kFewestSamples = 15;
 
 }  // namespace
 
-Description::Description(const Setup& setup, bool correlated) : correlated_(correlated) {
+DescriptionLength::DescriptionLength(const Setup& setup, bool correlated)
+    : correlated_(correlated) {
   for (const Track& track : setup.tracks) {
     auto& floors = floors_.emplace_back();
     for (size_t c = 0; const Trace& trace : track.traces) {
@@ -29,7 +30,7 @@ Description::Description(const Setup& setup, bool correlated) : correlated_(corr
   }
 }
 
-Estimate Description::blurred(Estimate estimate) const {
+Estimate DescriptionLength::blurred(Estimate estimate) const {
   for (size_t r = 0; r < floors_.size(); ++r) {
     auto& noises = estimate.motions[r].noises;
     std::ranges::transform(noises, floors_[r], noises.begin(),
@@ -38,7 +39,7 @@ Estimate Description::blurred(Estimate estimate) const {
   return estimate;
 }
 
-double Description::weigh(const Setup& setup, const Estimate& estimate) {
+double DescriptionLength::weigh(const Setup& setup, const Estimate& estimate) {
   double deviance = 0, own = 0;  // the share of the variance that is not the floor's
   for (size_t r = 0; r < floors_.size(); ++r) {
     for (size_t c = 0; c < setup.tracks[r].traces.size(); ++c) {
@@ -50,7 +51,7 @@ double Description::weigh(const Setup& setup, const Estimate& estimate) {
   }
   // A fit that is hardly closer has the same residual.
   if (!correlated_ || !(deviance < closest_ - 10 * inflation_)) return deviance;
-  const Covariance covariance(setup, estimate, true);
+  const Covariance covariance(by_shooting(setup, estimate), true);
   double logs = 0;
   for (int j = 0; j < setup.terms(); ++j) logs += std::log(std::max(covariance.inflation(j), 1.0));
   const double correlation = std::exp(logs / std::max(setup.terms(), 1));
@@ -61,13 +62,13 @@ double Description::weigh(const Setup& setup, const Estimate& estimate) {
   return deviance;
 }
 
-double Description::residual_bits(double deviance) const {
+double DescriptionLength::residual_bits(double deviance) const {
   return deviance / inflation_ / (2 * std::numbers::ln2);
 }
 
-double Description::number_bits() const { return std::log2(samples_ / inflation_) / 2; }
+double DescriptionLength::number_bits() const { return std::log2(samples_ / inflation_) / 2; }
 
-double Description::deviance_change(double rise) const {
+double DescriptionLength::deviance_change(double rise) const {
   return samples_ * std::log(std::max(1 + rise / samples_, 1e-6));
 }
 

@@ -6,10 +6,10 @@ namespace hailpinn {
 
 // The bits that it takes to write records down with the help of a law: those of the residual, and
 // those of the law's numbers. It compares laws that were fitted to the same records.
-class Description {
+class DescriptionLength {
  public:
   // With `correlated` false, every sample counts as independent.
-  Description(const Setup& setup, bool correlated);
+  DescriptionLength(const Setup& setup, bool correlated);
 
   // The deviance of a fit. The closest fit so far also sets how many samples count as independent,
   // since its residual is the nearest to the noise. So lengths change until that one is known.

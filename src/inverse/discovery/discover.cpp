@@ -8,16 +8,17 @@
 #include "base/interrupt.hpp"
 #include "base/stopwatch.hpp"
 #include "base/text.hpp"
+#include "estimation/linearised.hpp"
 #include "inverse/attempt.hpp"
 #include "inverse/discovery/description_length.hpp"
-#include "estimation/linearised.hpp"
 #include "inverse/discovery/proposals.hpp"
 
 namespace hailpinn {
 namespace {
 
 constexpr TermSet kConst = 1U << kConstTerm;
-constexpr Effort kSearchEffort{.rounds = 3, .steps = 10, .share = 1e-4, .hops = false};
+constexpr FitBudget kSearchBudget{
+    .rounds = 3, .steps = 10, .function_tolerance = 1e-4, .restarts = false};
 
 std::string names_of(TermSet set) {
   std::vector<std::string> names;
@@ -62,10 +63,11 @@ class Search {
     }
     climb();
     // From a fit that leaves much, the linearisation sees little. The usual laws may do better.
-    for (const TermSet usual :
-         {set_of({"u", "u3", "v"}), set_of({"u", "u2", "u3", "v", "v_abs_v"})}) {
+    for (const Prevalence rarest : {Prevalence::usual, Prevalence::common}) {
       TermSet set = kept_;
-      for (const Unknown& each : library_) set |= usual & 1U << each.term;
+      for (const Unknown& each : library_) {
+        if (kTerms[each.term].prevalence <= rarest) set |= 1U << each.term;
+      }
       if (set == 0 || !best().suspect()) break;
       fit_afresh(set);
       climb();
@@ -133,7 +135,7 @@ class Search {
   // disguises. A Hertz contact shows where its zero is.
   [[nodiscard]] bool redundant(TermSet set) const {
     return (set & kConst & ~kept_) != 0 && !anchored_ && sprung(set) &&
-           !contains(set, find_term("hertz"));
+           (set & kContactSprings) == 0;
   }
 
   // What is free in the records differs only between laws with and without a spring.
@@ -167,7 +169,7 @@ class Search {
 
   void fit_afresh(TermSet set) {
     const auto by = [&](Method method) {
-      return Attempt(setup_of(set), method, options_, kSearchEffort);
+      return Attempt(setup_of(set), method, options_, kSearchBudget);
     };
     record(set, [&] {
       try {
@@ -194,12 +196,12 @@ class Search {
     if (next == held.size()) {
       for (size_t j = 0; j < held.size(); ++j) {
         // On a bound of 0, it is the law without that term.
-        const double value = forecast.coefficients[j];
+        const double value = forecast.values[j];
         if (value != 0 && std::clamp(value, library_[j].lower, library_[j].upper) == 0) return;
       }
       if (set == 0 || redundant(set) || !std::isfinite(least)) return;
       best.insert(std::ranges::upper_bound(best, least, {}, &Promise::bits),
-                  {least, set, forecast.coefficients});
+                  {least, set, forecast.values});
       best.resize(std::min(best.size(), wanted()));
       return;
     }
@@ -221,7 +223,7 @@ class Search {
     wide.unknown = library_;
     Estimate estimate = description_.blurred(from.attempt.fit.estimate);
     estimate.coefficients = values_in(law, library_);
-    const Linearised nearby(wide, estimate);
+    const Linearised nearby(by_shooting(wide, estimate));
     std::vector<double> held(library_.size(), Linearised::kFree);
     std::vector<Promise> promises;
     foresee(nearby, from.deviance, held, 0, 0, nearby.hold(held), promises);
@@ -241,7 +243,7 @@ class Search {
       }
       if (sprung(promise.set) == sprung(centre))
         record(promise.set,
-               [&] { return Attempt(setup_of(promise.set), estimate, kSearchEffort); });
+               [&] { return Attempt(setup_of(promise.set), estimate, kSearchBudget); });
       if (!fits_.contains(promise.set) || (hopeful && bits(promise.set) > bits(centre)))
         fit_afresh(promise.set);
       if (ranking()[0] != centre) return;
@@ -258,7 +260,7 @@ class Search {
   Setup whole_;
   std::shared_ptr<Problem> unsprung_problem_;
   std::optional<Setup> unsprung_;
-  Description description_;
+  DescriptionLength description_;
   std::vector<Unknown> library_;
   TermSet kept_ = 0;
   bool anchored_ = false;   // some record fixes zero displacement

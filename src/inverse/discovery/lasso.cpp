@@ -19,8 +19,8 @@ std::vector<LassoKnot> lasso_path(const MatrixXd& gram, const VectorXd& moments)
   while (knot.penalty > 0 && std::ssize(path) < 8L * count) {
     // Each active column's correlation with the residual is the penalty, and falls with it.
     const VectorXd correlations = moments - gram.lazyProduct(knot.coefficients);
-    const SubCholesky factor(gram, active, 1e-16);
-    const VectorXd direction = factor.solve(correlations.cwiseSign());
+    const VectorXd direction = solve_subset(gram, active, 1e-16, correlations.cwiseSign());
+    const MatrixXd explained = solve_subset(gram, active, 1e-16, gram);
     const VectorXd fall = gram.lazyProduct(direction);
 
     double stride = knot.penalty;
@@ -35,7 +35,7 @@ std::vector<LassoKnot> lasso_path(const MatrixXd& gram, const VectorXd& moments)
         meet(j, -knot.coefficients[j] / direction[j]);
         continue;
       }
-      const double own = gram(j, j) - gram.col(j).dot(factor.solve(gram.col(j)));
+      const double own = gram(j, j) - gram.col(j).dot(explained.col(j));
       if (!(own > kDependent * gram(j, j))) continue;
       for (const int side : {-1, 1})
         meet(j, (knot.penalty - side * correlations[j]) / (1 - side * fall[j]));

@@ -2,17 +2,20 @@
 
 #include "base/error.hpp"
 #include "base/interrupt.hpp"
-#include "inverse/discovery/description_length.hpp"
 #include "estimation/linearised.hpp"
+#include "inverse/discovery/description_length.hpp"
 #include "inverse/discovery/network_layout.hpp"
+#include "inverse/shooting/flow.hpp"
 
 namespace hailpinn {
 namespace {
 
 using Unit = ForceNetwork::Unit;
 
-constexpr Effort kSearchEffort{.rounds = 3, .steps = 15, .share = 1e-4, .hops = false};
-constexpr int kMostUnknowns = kMostCoefficients - 10;  // the rest is for spares, or units on trial
+constexpr FitBudget kSearchBudget{
+    .rounds = 3, .steps = 15, .function_tolerance = 1e-4, .restarts = false};
+constexpr int kOnePass = kMostLanes - kTermLane;  // unknowns that shooting takes at once
+constexpr int kMostUnknowns = kOnePass - 10;      // the rest is for spares, or units on trial
 // Less than three numbers cost, since the aim is the closest curve and not the true count of units.
 constexpr double kUnitBits = 8;
 
@@ -26,9 +29,9 @@ struct Trained {
   }
 };
 
-class Grower {
+class NetworkGrowth {
  public:
-  Grower(const Setup& setup, bool correlated)
+  NetworkGrowth(const Setup& setup, bool correlated)
       : layout_(setup, setup.system.law.network->odd), description_(setup, correlated) {}
 
   Trained grow(Trained now) {
@@ -49,7 +52,7 @@ class Grower {
         ++misses;
       }
     }
-    best.fit = polish(best.setup, std::move(best.fit.estimate), nullptr);
+    best.fit = polish(best.setup, best.fit.estimate, nullptr);
     ForceNetwork network = best.network();
     const size_t chosen = network.units.size();
     std::ranges::copy(layout_.spares(), std::back_inserter(network.units));
@@ -81,7 +84,7 @@ class Grower {
     check_interrupt();
     Trained next = with(from, std::move(network), coefficients, SIZE_MAX);
     try {
-      next.fit = polish(next.setup, std::move(next.fit.estimate), nullptr, kSearchEffort);
+      next.fit = polish(next.setup, next.fit.estimate, nullptr, kSearchBudget);
       next.deviance = description_.weigh(next.setup, next.fit.estimate);
     } catch (const Failure&) {
       return std::nullopt;
@@ -98,19 +101,19 @@ class Grower {
     const std::vector<Unit> offers = layout_.offers();
     const ForceNetwork network = now.network();
     std::vector<std::pair<double, Unit>> promises;
-    for (size_t first = 0, room = kMostCoefficients - known; first < offers.size(); first += room) {
+    for (size_t first = 0, room = kOnePass - known; first < offers.size(); first += room) {
       const auto batch = std::span(offers).subspan(first, std::min(room, offers.size() - first));
       ForceNetwork wide = network;
       wide.units.insert(wide.units.end(), batch.begin(), batch.end());
       const Trained trial =
           with(now, std::move(wide), now.fit.estimate.coefficients, network.units.size());
-      const Linearised nearby(trial.setup, description_.blurred(trial.fit.estimate));
+      const Linearised nearby(by_shooting(trial.setup, description_.blurred(trial.fit.estimate)));
       for (size_t i = 0; i < batch.size(); ++i) {
         std::vector<double> held = read_outs_free(now);
         held.resize(known + batch.size(), 0);
         held[known + i] = Linearised::kFree;
         const auto forecast = nearby.hold(held);
-        if (!batch[i].damps() || forecast.coefficients[known + i] > 0)
+        if (!batch[i].damps() || forecast.values[known + i] > 0)
           promises.emplace_back(forecast.rise, batch[i]);
       }
     }
@@ -139,7 +142,7 @@ class Grower {
   // Removes units while the description shortens. The two that would be missed least are tried.
   Trained prune(Trained now, bool keep_newest) {
     while (true) {
-      const Linearised nearby(now.setup, description_.blurred(now.fit.estimate));
+      const Linearised nearby(by_shooting(now.setup, description_.blurred(now.fit.estimate)));
       std::vector<std::pair<Linearised::Forecast, int>> losses;
       for (int j = 0; j + 1 < now.setup.terms(); ++j) {
         const int weight = now.setup.unknown[j + 1].weight;
@@ -159,9 +162,9 @@ class Grower {
       bool removed = false;
       for (size_t i = 0; i < std::min<size_t>(losses.size(), 2) && !removed; ++i) {
         const auto& [forecast, unit] = losses[i];
-        ForceNetwork smaller = *now.setup.law(forecast.coefficients).network;
+        ForceNetwork smaller = *now.setup.law(forecast.values).network;
         smaller.units.erase(smaller.units.begin() + unit);
-        auto next = train(now, std::move(smaller), forecast.coefficients);
+        auto next = train(now, std::move(smaller), forecast.values);
         removed = next && bits(*next) < bits(now);
         if (removed) now = std::move(*next);
       }
@@ -171,14 +174,14 @@ class Grower {
   }
 
   NetworkLayout layout_;
-  Description description_;
+  DescriptionLength description_;
 };
 
 }  // namespace
 
 void grow_network(Setup& setup, Fit& fit, bool correlated) {
   if (!setup.learns()) return;
-  Trained best = Grower(setup, correlated).grow({setup, fit});
+  Trained best = NetworkGrowth(setup, correlated).grow({setup, fit});
   setup = std::move(best.setup);
   fit = std::move(best.fit);
 }

@@ -3,25 +3,26 @@
 #include <bit>
 
 #include "base/error.hpp"
+#include "estimation/algebra.hpp"
 #include "inverse/discovery/lasso.hpp"
 #include "inverse/starts/methods.hpp"
-#include "estimation/algebra.hpp"
 
 namespace hailpinn {
-namespace {
 
 using Eigen::MatrixXd;
 using Eigen::VectorXd;
 
-}  // namespace
-
 // Records often cannot tell u from sin u beside a cubic, so the plainer term has the shorter name.
 // Springs of two families could mimic a law of either with a term less, and are far rarer.
 double name_bits(TermSet set) {
-  constexpr std::array kFamilies{set_of({"u", "u2", "u3", "u4"}), set_of({"hertz"}),
-                                 set_of({"sin_u"})};
-  const auto families = std::ranges::count_if(kFamilies, [&](TermSet each) { return set & each; });
-  return 3 * std::popcount(set) - 2 * std::popcount(set & set_of({"u", "v"})) +
+  const TermSet springs =
+      terms_where([](const TermInfo& term) { return term.role == Role::elastic; });
+  const TermSet linear =
+      terms_where([](const TermInfo& term) { return term.prevalence == Prevalence::linear; });
+  const std::array all{kPolynomialSprings, kContactSprings,
+                       springs & ~(kPolynomialSprings | kContactSprings)};
+  const auto families = std::ranges::count_if(all, [&](TermSet each) { return set & each; });
+  return 3 * std::popcount(set) - 2 * std::popcount(set & linear) +
          16 * static_cast<double>(std::max<ptrdiff_t>(families - 1, 0));
 }
 
@@ -70,7 +71,7 @@ Proposals propose(const Setup& setup, TermSet kept) {
     if (set == 0 || std::ranges::count(scored, set, &std::pair<double, TermSet>::second) > 0)
       continue;
     const double left =
-        1 - gram.col(terms).dot(SubCholesky(gram, used, 1e-14).solve(gram.col(terms)));
+        1 - gram.col(terms).dot(solve_subset(gram, used, 1e-14, gram.col(terms)).col(0));
     // A term must take a fifth off what is left.
     scored.emplace_back(std::log(std::max(left, 1e-12)) + 0.2 * std::popcount(set), set);
   }

@@ -8,11 +8,21 @@ namespace hailpinn {
 
 using TermSet = unsigned;  // a bit for each Term
 
-constexpr TermSet set_of(std::initializer_list<std::string_view> names) {
+constexpr TermSet terms_where(auto holds) {
   TermSet set = 0;
-  for (const std::string_view name : names) set |= 1U << find_term(name);
+  for (Term term = 0; term < kTermCount; ++term) set |= (holds(kTerms[term]) ? 1U : 0U) << term;
   return set;
 }
+
+// The springs that are whole powers of u, and those that are fractional powers and end at u = 0.
+constexpr TermSet springs_with_power(bool whole) {
+  return terms_where([whole](const TermInfo& term) {
+    return term.role == Role::elastic && term.u_power > 0 &&
+           whole == (term.u_power == static_cast<int>(term.u_power));
+  });
+}
+inline const TermSet kPolynomialSprings = springs_with_power(true);
+inline const TermSet kContactSprings = springs_with_power(false);
 
 inline bool contains(TermSet set, Term term) { return (set >> term & 1U) != 0; }
 

@@ -1,7 +1,5 @@
 #include "inverse/shooting/demand.hpp"
 
-#include "inverse/shooting/flow.hpp"
-
 namespace hailpinn {
 namespace {
 
@@ -13,35 +11,35 @@ Tangent<Width> times(const Tangent<Width>& a, const Tangent<Width>& b) {
 }
 
 template <int Width>
-class Survey {
+class DemandIntegrator {
  public:
   using T = Tangent<Width>;
 
-  Survey(const Setup& setup, const Estimate& estimate, size_t r)
-      : setup_(setup), dynamics_(setup, estimate.coefficients) {
+  DemandIntegrator(Dynamics<Width> dynamics, const Track& track, std::span<const Leg> legs)
+      : dynamics_(std::move(dynamics)) {
     for (Term term = 0; term < kTermCount; ++term) {
       if (kTerms[term].role == Role::damping) damping_ |= 1U << term;
     }
-    const Motion& motion = estimate.motions[r];
-    for (size_t knot = 0; knot < motion.knots.size(); ++knot) {
-      Flow<Width> flow(dynamics_, setup.tracks[r], motion, knot);
+    for (const Leg& leg : legs) {
+      Flow<Width> flow(dynamics_, track, leg);
       // Only the first knot is the record's start.
       mask_ = T::ones_from(0);
-      mask_[kStartLane] = mask_[kStartLane + 1] = knot == 0;
+      mask_[kStartLane] = mask_[kStartLane + 1] = &leg == legs.data();
       const T impact_speed = flow.at(flow.reached()).v;
       while (flow.reached() < flow.end() && !flow.separated() && flow.advance()) {
         take_in(flow, flow.piece().begin, std::min(flow.reached(), flow.end()));
       }
       // Without damping, the difference would be the integrator's error alone.
-      if (flow.separated() && setup.tracks[r].impact && dynamics_.system.law.has(Role::damping)) {
+      if (flow.separated() && track.impact && dynamics_.system.law.has(Role::damping)) {
         work_ = 0.5 * (times<Width>(impact_speed, impact_speed) -
                        times<Width>(flow.point().v, flow.point().v));
       }
     }
   }
 
-  [[nodiscard]] Demand demand() const {
-    return {graded(peak_[0] < 0 ? -peak_ : peak_), graded(work_)};
+  void write(DerivedQuantity& peak_force, DerivedQuantity& absorbed_energy) const {
+    write(peak_[0] < 0 ? -peak_ : peak_, peak_force);
+    write(work_, absorbed_energy);
   }
 
  private:
@@ -71,15 +69,13 @@ class Survey {
     }
   }
 
-  [[nodiscard]] Graded graded(const T& quantity) const {
-    Graded result{setup_.mass() * quantity[0]};
-    for (int lane = kStartLane; lane < kTermLane + setup_.terms(); ++lane) {
-      result.gradient.push_back(setup_.mass() * quantity[lane]);
-    }
-    return result;
+  void write(const T& per_mass, DerivedQuantity& to) const {
+    const T quantity = dynamics_.system.mass.value_or(1) * per_mass;
+    to.value = quantity[0];
+    for (int lane = kStartLane; lane < kTermLane + dynamics_.count; ++lane)
+      to.gradient[lane - kStartLane + (lane < kTermLane ? 0 : dynamics_.first)] = quantity[lane];
   }
 
-  const Setup& setup_;
   Dynamics<Width> dynamics_;
   unsigned damping_ = 0;
   T mask_{}, peak_{}, work_{};
@@ -87,9 +83,14 @@ class Survey {
 
 }  // namespace
 
-Demand demand(const Setup& setup, const Estimate& estimate, size_t track) {
-  return with_lanes(setup.terms(),
-                    [&]<int Width> { return Survey<Width>(setup, estimate, track).demand(); });
+std::vector<DerivedQuantity> demand(const Setup& setup, Values coefficients, const Track& track,
+                                    std::span<const Leg> legs) {
+  std::vector<DerivedQuantity> both(2, {0, std::vector<double>(2 + setup.terms())});
+  in_passes(setup.terms(), [&]<int Width>(int first) {
+    DemandIntegrator<Width>({setup, coefficients, first}, track, legs).write(both[0], both[1]);
+    return true;
+  });
+  return both;
 }
 
 }  // namespace hailpinn

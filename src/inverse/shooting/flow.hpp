@@ -5,18 +5,23 @@
 
 #include "inverse/setup.hpp"
 #include "inverse/shooting/tangent.hpp"
+#include "physics/dormand_prince.hpp"
 
 namespace hailpinn {
 
 // The lanes of the derivatives: two by the start, then those by the unknown coefficients that fit.
 inline constexpr int kStartLane = 1, kTermLane = 3;
+inline constexpr int kMostLanes = 48;
 
-// Calls use.operator()<Width>() with lanes enough for this many unknown coefficients.
-template <class Use>
-auto with_lanes(int terms, Use use) {
-  if (kTermLane + terms <= 8) return use.template operator()<8>();
-  if (kTermLane + terms <= 16) return use.template operator()<16>();
-  return use.template operator()<kTermLane + kMostCoefficients>();
+// Calls pass.operator()<Width>(first) until each unknown has had a lane, those from `first` on in
+// that pass. False as soon as one gives false.
+bool in_passes(int unknowns, auto pass) {
+  if (kTermLane + unknowns <= 8) return pass.template operator()<8>(0);
+  if (kTermLane + unknowns <= 16) return pass.template operator()<16>(0);
+  for (int first = 0; first < unknowns; first += kMostLanes - kTermLane) {
+    if (!pass.template operator()<kMostLanes>(first)) return false;
+  }
+  return true;
 }
 
 template <int Width>
@@ -24,18 +29,21 @@ class Dynamics {
  public:
   using T = Tangent<Width>;
 
-  Dynamics(const Setup& setup, Values coefficients) : system(setup.system) {
+  // With derivatives by as many unknowns as have room, from the `first` on.
+  Dynamics(const Setup& setup, Values coefficients, int first)
+      : system(setup.system),
+        first(first),
+        count(std::clamp(setup.terms() - first, 0, std::max(Width - kTermLane, 0))) {
     system.law = setup.law(coefficients);
     for (Term term = 0; term < kTermCount; ++term) {
       factors_[term][0] = system.law.coefficients[term];
       if (system.law.has(term)) active_ |= 1U << term;
     }
-    const int plain = count_plain(setup.unknown);
-    if (kTermLane + setup.terms() <= Width) weights_ = std::span(setup.unknown).subspan(plain);
-    weight_lane_ = kTermLane + plain;
-    for (int j = 0; j < plain && kTermLane + j < Width; ++j) {
-      factors_[setup.unknown[j].term][kTermLane + j] = 1;
-      active_ |= 1U << setup.unknown[j].term;
+    const auto sought = std::span(setup.unknown).subspan(first, count);
+    weights_ = sought.subspan(count_plain(sought));
+    for (const Unknown& each : sought.first(count_plain(sought))) {
+      factors_[each.term][weight_lane_++] = 1;
+      active_ |= 1U << each.term;
     }
   }
 
@@ -65,6 +73,7 @@ class Dynamics {
   }
 
   System system;
+  int first, count;
 
  private:
   [[nodiscard, gnu::noinline, gnu::pure]] T by_weights(double u, double v, unsigned terms) const {
@@ -79,18 +88,16 @@ class Dynamics {
   T slopes_only_ = T::ones_from(1);
   unsigned active_ = 0;
   std::span<const Unknown> weights_;
-  int weight_lane_ = 0;
+  int weight_lane_ = kTermLane;
 };
 
-// The error allowed in a step, as a share of the motion. The mean of many samples resolves far less
-// than their noise, and errors gather until the damping has forgotten them.
-inline double tolerance(const Law& law, const Track& track, const Motion& motion) {
-  const double drag = (law.at({0, track.speed}).value - law.at({}).value) / track.speed;
-  const double memory = std::min(track.end - track.start.t, 2 / std::max(drag, 1e-300));
-  const double resolved = noise_share(track, motion) / std::sqrt(track.time.size());
-  return std::clamp(0.03 * motion.slack * resolved / (1 + memory / track.half_cycle), 1e-13,
-                    std::min(1e-6 * motion.slack, 1e-5));
-}
+// One initial value problem of a fit: from a knot to the next, or to the end of the record.
+struct Leg {
+  Knot start;
+  double end;
+  bool by_onset, by_u, by_v;  // what the two lanes of the start are derivatives by
+  double tolerance;           // the error allowed in a step, as a share of the motion
+};
 
 template <int Width>
 class Flow {
@@ -112,12 +119,13 @@ class Flow {
     }
   };
 
-  // Follows `motion` from knot `index` to the next, or to the end of the record.
-  Flow(const Dynamics<Width>& dynamics, const Track& track, const Motion& motion, size_t index)
-      : dynamics_(dynamics), track_(track), t_(motion.knots[index].t) {
-    const Knot& knot = motion.knots[index];
-    end_ = index + 1 < motion.knots.size() ? motion.knots[index + 1].t : track.time.back();
-    tolerance_ = tolerance(dynamics.system.law, track, motion);
+  Flow(const Dynamics<Width>& dynamics, const Track& track, const Leg& leg)
+      : dynamics_(dynamics),
+        track_(track),
+        t_(leg.start.t),
+        end_(leg.end),
+        tolerance_(leg.tolerance) {
+    const Knot& knot = leg.start;
     step_ = 0.5 * track.half_cycle * std::pow(tolerance_, 0.2);
     budget_ = 2e4 + std::abs(end_ - t_) * (3e3 / track.half_cycle + 30 / track.step);
     if (track.load) {
@@ -128,12 +136,11 @@ class Flow {
     now_.u[0] = knot.u;
     now_.v[0] = knot.v;
     if constexpr (Width > 1) {
-      const bool onset = index == 0 && track.onset_free;
-      now_.u[kStartLane] = onset ? -knot.v : index > 0 || track.u0_free;
-      now_.v[kStartLane + 1] = index > 0 || track.v0_free;
+      now_.u[kStartLane] = leg.by_onset ? -knot.v : leg.by_u;
+      now_.v[kStartLane + 1] = leg.by_v;
       before_ = now_;
       // A later first contact is the same as a start further back along the motion.
-      if (onset) now_.v[kStartLane] = dynamics.sum(now_.u, now_.v, 0)[0];
+      if (leg.by_onset) now_.v[kStartLane] = dynamics.sum(now_.u, now_.v, 0)[0];
     } else {
       before_ = now_;
     }
@@ -196,35 +203,16 @@ class Flow {
   }
 
   bool try_step(double h) {
-    static constexpr double kTimes[] = {0.2, 0.3, 0.8, 8.0 / 9, 1, 1};
-    static constexpr double kStages[6][6] = {
-        {0.2},
-        {3.0 / 40, 9.0 / 40},
-        {44.0 / 45, -56.0 / 15, 32.0 / 9},
-        {19372.0 / 6561, -25360.0 / 2187, 64448.0 / 6561, -212.0 / 729},
-        {9017.0 / 3168, -355.0 / 33, 46732.0 / 5247, 49.0 / 176, -5103.0 / 18656},
-        {35.0 / 384, 0, 500.0 / 1113, 125.0 / 192, -2187.0 / 6784, 11.0 / 84}};
-    static constexpr double kError[] = {71.0 / 57600,      0,          -71.0 / 16695, 71.0 / 1920,
-                                        -17253.0 / 339200, 22.0 / 525, -1.0 / 40};
-    T v[7], a[7], u{};
-    v[0] = now_.v;
-    a[0] = a_;
-    double u_error = kError[0] * v[0][0], v_error = kError[0] * a[0][0];
-#pragma GCC unroll 6
-    for (int i = 0; i < 6; ++i) {
-      T mean_v, mean_a;
-      for (int j = 0; j <= i; ++j) {
-        mean_v += kStages[i][j] * v[j];
-        mean_a += kStages[i][j] * a[j];
-      }
-      u = now_.u + h * mean_v;
-      v[i + 1] = now_.v + h * mean_a;
-      a[i + 1] = -dynamics_.sum(u, v[i + 1], load(t_ + kTimes[i] * h));
-      u_error += kError[i + 1] * v[i + 1][0];
-      v_error += kError[i + 1] * a[i + 1][0];
-    }
+    using Pair = std::array<T, 2>;
+    const DormandPrince<T, 2> trial({now_.u, now_.v}, {now_.v, a_}, t_, h,
+                                    [&](double t, const Pair& y) __attribute__((always_inline)) {
+                                      return Pair{y[1], -dynamics_.sum(y[0], y[1], load(t))};
+                                    });
+    const T &u = trial.end[0], &v = trial.end[1], &a = trial.end_rate[1];
     const double error =
-        h * (std::abs(u_error) / track_.length + std::abs(v_error) / track_.speed) / tolerance_;
+        h *
+        (std::abs(trial.error[0][0]) / track_.length + std::abs(trial.error[1][0]) / track_.speed) /
+        tolerance_;
     step_ = h * (error < 1e4 ? std::min(0.8 / std::sqrt(std::sqrt(error)), 4.0) : 0.1);
     if (!(error <= 1)) return false;
 
@@ -233,8 +221,8 @@ class Flow {
     c[0] = now_.u;
     c[1] = h * now_.v;
     c[2] = (h * h / 2) * a_;
-    const T gap = u - c[0] - c[1] - c[2], slope = h * v[6] - c[1] - 2.0 * c[2];
-    const T bend = (h * h / 2) * a[6] - c[2];
+    const T gap = u - c[0] - c[1] - c[2], slope = h * v - c[1] - 2.0 * c[2];
+    const T bend = (h * h / 2) * a - c[2];
     c[5] = 6.0 * gap - 3.0 * slope + bend;
     c[4] = slope - 3.0 * gap - 2.0 * c[5];
     c[3] = gap - c[4] - c[5];
@@ -242,8 +230,8 @@ class Flow {
     t_ += h;
     // Damping takes the derivatives by the start down to subnormal numbers, which are very slow.
     const T small = T::ones_from(0) * 1e-200;
-    now_ = {u + small - small, v[6] + small - small};
-    a_ = a[6] + small - small;
+    now_ = {u + small - small, v + small - small};
+    a_ = a + small - small;
     return true;
   }
 

@@ -1,59 +1,51 @@
 #include "inverse/shooting/shooting.hpp"
 
+#include "inverse/shooting/clocks.hpp"
+#include "inverse/shooting/demand.hpp"
 #include "inverse/shooting/flow.hpp"
 
 namespace hailpinn {
 namespace {
 
-// Where the rows of one block go.
+// Where the outputs of one segment go.
 template <int Width>
-struct RowWriter {
-  double* rows;
+struct OutputWriter {
+  double* outputs;
   double* jacobian;
   Eigen::Index stride;
-  int first_shared, terms;
+  int first_column, columns;  // of the unknowns that have a lane
 
-  // Sets weight x (value - target). `own_column`, unless it is -1, gets `slope`.
-  [[gnu::always_inline]] void write(int row, const Tangent<Width>& value, double target,
-                                    double weight, int own_column, double slope) const {
-    rows[row] = weight * (value[0] - target);
+  [[gnu::always_inline]] void write(int row, const Tangent<Width>& value) const {
+    outputs[row] = value[0];
     if constexpr (Width > 1) {
       double* line = jacobian + row * stride;
-      const Tangent<Width> scaled = weight * value;
-      line[0] = scaled[kStartLane];
-      line[1] = scaled[kStartLane + 1];
+      line[0] = value[kStartLane];
+      line[1] = value[kStartLane + 1];
 #pragma GCC unroll 16
       for (int j = 0; j < Width - kTermLane; ++j) {
-        if (j < terms) line[first_shared + j] = scaled[kTermLane + j];
+        if (j < columns) line[first_column + j] = value[kTermLane + j];
       }
-      if (own_column >= 0) line[own_column] = slope;
     }
+  }
+
+  // Sets weight x (value - state), for the state in this column.
+  void constrain(int row, Tangent<Width> value, double state, int column, double weight) const {
+    value[0] -= state;
+    write(row, weight * value);
+    if constexpr (Width > 1) jacobian[row * stride + column] = -weight;
   }
 };
 
-// One trace's samples in a block.
-struct TraceRows {
-  int shift;  // from a sample to its row
-  int offset_column;
-  double offset, weight;
-};
-
-// Writes the rows of samples [from, to), which all lie on the flow's present piece. The copies let
-// the compiler keep in registers what the stores might otherwise change.
+// Writes samples [from, to), which all lie on the flow's present piece, to the rows `shift` further
+// on. The copies let the compiler keep in registers what the stores might otherwise change.
 template <int Width>
 void write_samples(const Dynamics<Width>& dynamics, const Flow<Width>& flow, const Track& track,
-                   const Trace& trace, const TraceRows place, const RowWriter<Width> out, int from,
-                   int to) {
+                   const Trace& trace, const OutputWriter<Width> out, int shift, int from, int to) {
   const auto piece = flow.piece();
-  const double *time = track.time.data(), *values = trace.values.data();
+  const double* time = track.time.data();
   const auto each = [&](auto reading) {
 #pragma omp simd if (Width == 1)
-    for (int i = from; i < to; ++i) {
-      const bool missing = std::isnan(values[i]);
-      const double weight = missing ? 0 : place.weight;
-      out.write(place.shift + i, reading(time[i]), missing ? 0 : values[i] - place.offset, weight,
-                place.offset_column, weight);
-    }
+    for (int i = from; i < to; ++i) out.write(shift + i, reading(time[i]));
   };
   const bool force = trace.channel == Channel::force;
   if (flow.flying() && (trace.channel > Channel::velocity || (trace.quiet && !flow.separated()))) {
@@ -70,168 +62,186 @@ void write_samples(const Dynamics<Width>& dynamics, const Flow<Width>& flow, con
   }
 }
 
-}  // namespace
+std::vector<Leg> legs_of(const Law& law, const Track& track, const Motion& motion) {
+  // The mean of many samples resolves far less than their noise, and errors gather until the
+  // damping has forgotten them.
+  const double drag = (law.at({0, track.speed}).value - law.at({}).value) / track.speed;
+  const double memory = std::min(track.end - track.start.t, 2 / std::max(drag, 1e-300));
+  const double resolved = noise_share(track, motion) / std::sqrt(track.time.size());
+  const double tolerance =
+      std::clamp(0.03 * motion.slack * resolved / (1 + memory / track.half_cycle), 1e-13,
+                 std::min(1e-6 * motion.slack, 1e-5));
+  const std::vector<Knot>& knots = motion.knots;
+  std::vector<Leg> legs(knots.size());
+  for (size_t k = 0; k < knots.size(); ++k) {
+    const double end = k + 1 < knots.size() ? knots[k + 1].t : track.time.back();
+    legs[k] = {
+        knots[k], end, k == 0 && track.onset_free, k > 0 || track.u0_free, k > 0 || track.v0_free,
+        tolerance};
+  }
+  return legs;
+}
 
-Shooting::Shooting(const Setup& setup, const Estimate& start, double tightness)
-    : JointProblem(setup, start), tightness_(tightness) {
-  int row = 0;
-  for (size_t r = 0; r < setup.tracks.size(); ++r) {
-    const Track& track = setup.tracks[r];
-    const auto& knots = start.motions[r].knots;
-    first_segment_.push_back(static_cast<int>(segments_.size()));
-    contact_sample_.push_back(track.onset_free ? index_at(track.time, knots[0].t) : -1);
-    for (int first = 0; const Knot& knot : knots) {
-      const bool last = &knot == &knots.back();
-      const int end =
-          last ? static_cast<int>(track.time.size()) : index_at(track.time, (&knot)[1].t);
-      const int link = last ? 0 : 2,
-                rows = (end - first) * static_cast<int>(track.traces.size()) + (last ? 1 : link);
-      segments_.push_back({r, static_cast<size_t>(&knot - knots.data()), first, end - first, row});
-      layout_.blocks.push_back({rows, 2, link, shared_of(r)});
-      row += rows;
-      first = end;
+class Shooting final : public ForwardModel {
+ public:
+  // Of the estimate, only the times of the knots and the slack count.
+  Shooting(std::shared_ptr<const Setup> setup, const Estimate& estimate, double tightness)
+      : setup_(std::move(setup)), motions_(estimate.motions), tightness_(tightness) {
+    for (size_t r = 0; const Track& track : setup_->tracks) {
+      std::vector<Segment>& segments = segments_.emplace_back();
+      for (int first = 0; const Knot& next : std::span(motions_[r++].knots).subspan(1)) {
+        segments.push_back({first, index_at(track.time, next.t) - first, 2, 2, 2});
+        first += segments.back().count;
+      }
+      const int first = segments.empty() ? 0 : segments.back().first + segments.back().count;
+      segments.push_back({first, static_cast<int>(track.time.size()) - first, 2, 0, 1});
     }
   }
-  first_segment_.push_back(static_cast<int>(segments_.size()));
-  share();
-  for (Eigen::Index own = 0; const Segment& segment : segments_) {
-    const Knot& knot = start.motions[segment.track].knots[segment.knot];
-    unknowns[own++] = segment.knot == 0 && setup.tracks[segment.track].onset_free ? knot.t : knot.u;
-    unknowns[own++] = knot.v;
-  }
-}
 
-void Shooting::read(const Eigen::VectorXd& x) {
-  read_shared(x);
-  for (Eigen::Index own = 0; const Segment& segment : segments_) {
-    Knot& knot = estimate_.motions[segment.track].knots[segment.knot];
-    (segment.knot == 0 && setup_.tracks[segment.track].onset_free ? knot.t : knot.u) = x[own++];
-    knot.v = x[own++];
-  }
-}
-
-// A trace that jumps at first contact does without the two samples around it. Otherwise the cost
-// would jump as well, each time that the estimated instant passed a sample.
-bool Shooting::uses(size_t track, size_t trace, int sample) const {
-  const Trace& each = setup_.tracks[track].traces[trace];
-  const int contact = contact_sample_[track];
-  const bool beside = sample == contact || sample == contact - 1;
-  return !std::isnan(each.values[sample]) &&
-         !(beside && each.quiet && each.channel != Channel::displacement);
-}
-
-int Shooting::used(size_t track, size_t trace) const {
-  const Values values = setup_.tracks[track].traces[trace].values;
-  int count = count_present(values);
-  for (const int i : {contact_sample_[track] - 1, contact_sample_[track]}) {
-    count -= i >= 0 && i < std::ssize(values) && !std::isnan(values[i]) && !uses(track, trace, i);
-  }
-  return count;
-}
-
-double Shooting::freedom(size_t r) const {
-  const Track& track = setup_.tracks[r];
-  const auto offsets = std::ranges::count_if(track.traces, &Trace::offset_free);
-  const double own =
-      track.onset_free + track.u0_free + track.v0_free + static_cast<double>(offsets);
-  return (own + setup_.terms() / static_cast<double>(setup_.tracks.size())) /
-         static_cast<double>(track.traces.size());
-}
-
-template <int Width>
-bool Shooting::sweep(Eigen::VectorXd& rows, std::span<Rows<double>> jacobians) const {
-  const Dynamics<Width> dynamics(setup_, estimate_.coefficients);
-  for (size_t b = 0; b < segments_.size(); ++b) {
-    const auto [r, knot, first, count, first_row] = segments_[b];
-    const Track& track = setup_.tracks[r];
-    const Motion& motion = estimate_.motions[r];
-    const int link = layout_.blocks[b].link, traces = static_cast<int>(track.traces.size());
-    const RowWriter<Width> out{&rows[first_row], Width > 1 ? jacobians[b].data() : nullptr,
-                               Width > 1 ? jacobians[b].cols() : 0, 2 + link, setup_.terms()};
-    std::array<TraceRows, 4> places{};
-    for (int c = 0; c < traces; ++c) {
-      const int column = offset_column(r, c);
-      places[c] = {c * count - first, column < 0 ? -1 : 2 + link + column, motion.offsets[c],
-                   1 / motion.noises[c]};
-    }
-    Flow<Width> flow(dynamics, track, motion, knot);
-    for (int from = first, to = first; from < first + count; from = to) {
-      if (!flow.reach(track.time[to++])) return false;
-      while (to < first + count && track.time[to] < flow.reached()) ++to;
-      for (int c = 0; c < traces; ++c)
-        write_samples(dynamics, flow, track, track.traces[c], places[c], out, from, to);
-    }
-    for (const int i : {contact_sample_[r] - 1, contact_sample_[r]}) {
-      for (int c = 0; c < traces && i >= first && i < first + count; ++c) {
-        if (!uses(r, c, i)) out.write(places[c].shift + i, {}, 0, 0, places[c].offset_column, 0);
+  [[nodiscard]] RecordLayout layout(size_t r, const FittedRecord& record) const override {
+    const Track& track = setup_->tracks[r];
+    RecordLayout layout{segments_[r], track.onset_free + track.u0_free + track.v0_free};
+    if (!track.onset_free) return layout;
+    // A trace that jumps at first contact does without the two samples around it. Otherwise the
+    // cost would jump as well, each time that the estimated instant passed a sample.
+    const int contact = index_at(track.time, record.states[0]);
+    for (int c = 0; c < std::ssize(track.traces); ++c) {
+      if (!track.traces[c].quiet || track.traces[c].channel == Channel::displacement) continue;
+      for (const int i : {contact - 1, contact}) {
+        if (i >= 0 && i < std::ssize(track.time)) layout.blind.emplace_back(c, i);
       }
     }
-    if (link == 0) {
-      // A record's last row holds first contact near the jump that shows it, if there is one.
-      const double weight = knot == 0 ? 1 / track.onset_doubt : 0;
-      out.write(traces * count, {}, track.start.t - motion.knots[0].t, weight, 0, weight);
-      continue;
+    return layout;
+  }
+
+  bool evaluate(Values parameters, size_t r, const FittedRecord& record, std::span<double> outputs,
+                std::span<Rows<double>> jacobians) const override {
+    const auto pass = [&]<int Width>(int first) {
+      return sweep(Dynamics<Width>(*setup_, parameters, first), r, record, outputs, jacobians);
+    };
+    return jacobians.empty() ? pass.operator()<1>(0) : in_passes(setup_->terms(), pass);
+  }
+
+  [[nodiscard]] std::string failure_message() const override {
+    return "the law that the records first suggest runs away: check the terms, their bounds and "
+           "system.contact";
+  }
+
+  [[nodiscard]] std::vector<DerivedQuantity> derive(Values parameters, size_t r,
+                                                    const FittedRecord& record) const override {
+    const Track& track = setup_->tracks[r];
+    return demand(*setup_, parameters, track,
+                  legs_of(setup_->law(parameters), track, motion(r, record)));
+  }
+
+  [[nodiscard]] std::vector<SystematicError> systematic_errors(
+      const Calibration& at) const override {
+    return clock_errors(*setup_, at);
+  }
+
+  [[nodiscard]] Motion motion(size_t r, const FittedRecord& record) const {
+    Motion result = motions_[r];
+    for (size_t k = 0; Knot& knot : result.knots) {
+      (k == 0 && setup_->tracks[r].onset_free ? knot.t : knot.u) = record.states[k];
+      knot.v = record.states[k + 1];
+      k += 2;
     }
-    if (!flow.reach(flow.end())) return false;
-    const auto [u, v] = flow.at(flow.end());
-    const Knot& next = motion.knots[knot + 1];
-    const double weight = tightness_ * std::sqrt(count) / noise_share(track, motion);
-    out.write(traces * count, u, next.u, weight / track.length, 2, -weight / track.length);
-    out.write(traces * count + 1, v, next.v, weight / track.speed, 3, -weight / track.speed);
+    for (size_t c = 0; const Sensor& sensor : record.sensors) {
+      result.offsets[c] = sensor.offset;
+      result.noises[c++] = sensor.noise;
+    }
+    return result;
   }
-  return true;
-}
 
-void Shooting::evaluate(const Eigen::VectorXd& x, Eigen::VectorXd& rows,
-                        std::span<Rows<double>> jacobians) {
-  read(x);
-  const bool followed =
-      jacobians.empty()
-          ? sweep<1>(rows, {})
-          : with_lanes(setup_.terms(), [&]<int Width> { return sweep<Width>(rows, jacobians); });
-  if (!followed) rows.setConstant(kInfinity);
-  if (!jacobians.empty()) return;
-  last_x_ = x;
-  last_rows_ = rows;
-}
-
-const Estimate& Shooting::estimate() {
-  read(unknowns);
-  return estimate_;
-}
-
-Eigen::VectorXd Shooting::rows() {
-  if (last_x_.size() > 0 && last_x_ == unknowns) return last_rows_;
-  Eigen::VectorXd result(layout_.rows());
-  evaluate(unknowns, result, {});
-  return result;
-}
-
-std::vector<double> Shooting::series(const Eigen::VectorXd& rows, size_t track,
-                                     size_t trace) const {
-  std::vector<double> result(setup_.tracks[track].time.size());
-  for (int b = first_segment_[track]; b < first_segment_[track + 1]; ++b) {
-    const Segment& segment = segments_[b];
-    std::copy_n(rows.data() + segment.row + trace * segment.count, segment.count,
-                result.data() + segment.first);
+ private:
+  template <int Width>
+  bool sweep(const Dynamics<Width>& dynamics, size_t r, const FittedRecord& record,
+             std::span<double> outputs, std::span<Rows<double>> jacobians) const {
+    const Track& track = setup_->tracks[r];
+    const Motion now = motion(r, record);
+    const double share = noise_share(track, now);
+    const std::vector<Leg> all = legs_of(dynamics.system.law, track, now);
+    const int traces = static_cast<int>(track.traces.size());
+    for (size_t k = 0, row = 0; k < all.size(); ++k) {
+      const auto [first, count, states, link, constraints] = segments_[r][k];
+      const OutputWriter<Width> out{&outputs[row], Width > 1 ? jacobians[k].data() : nullptr,
+                                    Width > 1 ? jacobians[k].cols() : 0,
+                                    states + link + dynamics.first, dynamics.count};
+      row += traces * count + constraints;
+      Flow<Width> flow(dynamics, track, all[k]);
+      for (int from = first, to = first; from < first + count; from = to) {
+        if (!flow.reach(track.time[to++])) return false;
+        while (to < first + count && track.time[to] < flow.reached()) ++to;
+        for (int c = 0; c < traces; ++c)
+          write_samples(dynamics, flow, track, track.traces[c], out, c * count - first, from, to);
+      }
+      if (link == 0) {
+        // A record's last output holds first contact near the jump that shows it, if there is one.
+        out.constrain(traces * count, {}, all[0].start.t - track.start.t, 0,
+                      k == 0 ? 1 / track.onset_doubt : 0);
+        continue;
+      }
+      if (!flow.reach(flow.end())) return false;
+      const auto [u, v] = flow.at(flow.end());
+      const double weight = tightness_ * std::sqrt(count) / share;
+      out.constrain(traces * count, u, all[k + 1].start.u, 2, weight / track.length);
+      out.constrain(traces * count + 1, v, all[k + 1].start.v, 3, weight / track.speed);
+    }
+    return true;
   }
-  return result;
+
+  std::shared_ptr<const Setup> setup_;
+  std::vector<Motion> motions_;
+  std::vector<std::vector<Segment>> segments_;  // by track
+  double tightness_;
+};
+
+}  // namespace
+
+Calibration by_shooting(std::shared_ptr<const Setup> setup, const Estimate& estimate,
+                        double tightness) {
+  Calibration at{.values = estimate.coefficients};
+  for (const auto& [term, lower, upper, weight] : setup->unknown) {
+    Parameter& parameter = at.parameters.emplace_back(std::string(kTerms[term].name), lower, upper);
+    // The law is linear in a unit's read-out, but not in its centre and width.
+    if (weight >= 0) parameter.scale = weight % 3 == 0 ? kInfinity : 0.05 * (upper - lower);
+  }
+  for (size_t r = 0; const Track& track : setup->tracks) {
+    const Motion& motion = estimate.motions[r++];
+    FittedRecord& record = at.records.emplace_back(track.time, track.step);
+    for (size_t c = 0; const Trace& trace : track.traces) {
+      record.sensors.push_back(
+          {trace.values, trace.size, motion.offsets[c], trace.offset_free, motion.noises[c]});
+      ++c;
+    }
+    for (const Knot& knot : motion.knots)
+      record.states.insert(record.states.end(), {knot.u, knot.v});
+    if (track.onset_free) record.states[0] = motion.knots[0].t;
+  }
+  at.model = std::make_shared<Shooting>(std::move(setup), estimate, tightness);
+  return at;
+}
+
+Estimate estimate_of(const Calibration& at) {
+  Estimate estimate{at.values};
+  for (size_t r = 0; r < at.records.size(); ++r)
+    estimate.motions.push_back(dynamic_cast<const Shooting&>(*at.model).motion(r, at.records[r]));
+  return estimate;
 }
 
 double error_growth(const Setup& setup, const Estimate& estimate, size_t r) {
-  const Dynamics<4> dynamics(setup, estimate.coefficients);
-  Track track = setup.tracks[r];
-  track.u0_free = track.v0_free = true;
-  track.onset_free = false;
+  const Dynamics<4> dynamics(setup, estimate.coefficients, setup.terms());
+  const Track& track = setup.tracks[r];
   const double rate = track.speed / track.length;
   double worst = 0;
-  for (size_t knot = 0; knot < estimate.motions[r].knots.size(); ++knot) {
-    Flow<4> flow(dynamics, track, estimate.motions[r], knot);
+  for (Leg leg : legs_of(dynamics.system.law, track, estimate.motions[r])) {
+    leg.by_u = leg.by_v = true;
+    leg.by_onset = false;
+    Flow<4> flow(dynamics, track, leg);
     while (flow.reached() < flow.end()) {
       if (!flow.advance()) return kInfinity;
       const auto& u = flow.point().u;
-      const double elapsed =
-          (flow.reached() - estimate.motions[r].knots[knot].t) / track.half_cycle;
+      const double elapsed = (flow.reached() - leg.start.t) / track.half_cycle;
       worst = std::max(worst, (std::abs(u[kStartLane]) + std::abs(u[kStartLane + 1]) * rate) /
                                   (1 + elapsed / 20));
     }

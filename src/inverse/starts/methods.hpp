@@ -5,6 +5,7 @@
 #include <cstdint>
 
 #include "estimation/joint_problem.hpp"
+#include "inverse/setup.hpp"
 
 namespace hailpinn {
 

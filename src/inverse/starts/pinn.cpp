@@ -1,5 +1,6 @@
 #include <numbers>
 
+#include "inverse/shooting/shooting.hpp"
 #include "inverse/starts/methods.hpp"
 #include "inverse/starts/window_basis.hpp"
 #include "kernels/dense.hpp"
@@ -32,7 +33,7 @@ struct Window {
   Rows<double> motion;                // the three transposed, side by side
   VectorXd loads;
   Rows<double> tests;  // from the equation at those points to its rows
-  double sign_width;
+  double sign_width, noise_share;
 };
 
 // At most `columns` rows with the same sum of squares for any unknowns, by modified Gram-Schmidt.
@@ -71,7 +72,8 @@ int liveliest(const Track& track, int all, int count) {
 class Networks final : public JointProblem {
  public:
   Networks(const Setup& setup, uint64_t seed)
-      : JointProblem(setup, setup.first_guess()),
+      : JointProblem(by_shooting(setup, setup.first_guess())),
+        setup_(setup),
         basis_(Random(seed, Purpose::weights)),
         system_(setup.system) {
     for (size_t r = 0; r < setup.tracks.size(); ++r) cut(r);
@@ -91,7 +93,7 @@ class Networks final : public JointProblem {
 
   void evaluate(const VectorXd& x, VectorXd& rows, std::span<Rows<double>> jacobians) override {
     read_shared(x);
-    system_.law = setup_.law(estimate_.coefficients);
+    system_.law = setup_.law(at_.values);
     residual_ = 0;
     Eigen::Index row = 0;
     for (size_t w = 0; w < windows_.size(); row += layout_.blocks[w++].rows) {
@@ -113,7 +115,7 @@ class Networks final : public JointProblem {
 
   Estimate estimate() {
     read_shared(unknowns);
-    Estimate result = estimate_;
+    Estimate result = estimate_of(at_);
     for (size_t w = 0; w < windows_.size(); ++w) {
       const Window& window = windows_[w];
       const VectorXd own = unknowns.segment(w * basis_.size(), basis_.size());
@@ -155,6 +157,7 @@ class Networks final : public JointProblem {
     for (int w = first; w < first + count; ++w) {
       Window& window = windows_.emplace_back(r, track.start.t + duration * w / all, duration / all,
                                              w == 0, w + 1 == first + count);
+      window.noise_share = noise_share(track, first_motion(track));
       take_samples(window);
       collocate(window);
       const int link = window.last ? 0 : 2;
@@ -236,8 +239,8 @@ class Networks final : public JointProblem {
     const int size = basis_.size(), traces = std::ssize(setup_.tracks[window.track].traces);
     const Eigen::Index count = samples.rows();
     factors_.setZero(samples.cols());
-    std::copy_n(estimate_.motions[window.track].offsets.begin(), traces,
-                std::copy_n(own.begin(), size, factors_.data()));
+    std::ranges::transform(at_.records[window.track].sensors,
+                           std::copy_n(own.begin(), size, factors_.data()), &Sensor::offset);
     factors_.segment<2>(size + traces) << system_.law.coefficients[kLoadTerm], -1;
     Eigen::Map<VectorXd>(rows, count).noalias() = samples * factors_;
     if (!jacobian) return;
@@ -260,8 +263,8 @@ class Networks final : public JointProblem {
     multiply({own.data(), 0, 1}, window.motion, 1, size, Write::set, motion_);
     const double *u = motion_.data(), *v = u + points + 1, *a = v + points + 1;
     const double acceleration = track.speed * std::numbers::pi / track.half_cycle;
-    const double strength = physics_weight * std::sqrt(window.span / track.step) /
-                            noise_share(track, estimate_.motions[window.track]);
+    const double strength =
+        physics_weight * std::sqrt(window.span / track.step) / window.noise_share;
     misses_.resize(points);
     if (jacobian) slopes_.setZero(points, jacobian->cols());
     Law& law = system_.law;
@@ -298,6 +301,7 @@ class Networks final : public JointProblem {
     }
   }
 
+  const Setup& setup_;
   WindowBasis basis_;
   std::vector<Window> windows_;
   System system_;

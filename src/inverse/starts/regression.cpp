@@ -1,3 +1,4 @@
+#include "inverse/shooting/shooting.hpp"
 #include "inverse/starts/methods.hpp"
 
 namespace hailpinn {
@@ -7,7 +8,8 @@ namespace {
 // the noise of the acceleration and takes in every sample of a rough load.
 class Regression final : public JointProblem {
  public:
-  explicit Regression(const Setup& setup) : JointProblem(setup, setup.first_guess()) {
+  explicit Regression(const Setup& setup)
+      : JointProblem(by_shooting(setup, setup.first_guess())), setup_(setup) {
     for (size_t r = 0; r < setup.tracks.size(); ++r) {
       parts_.push_back(integrate(setup.tracks[r]));
       layout_.blocks.push_back({static_cast<int>(parts_.back().rows()), 0, 0, shared_of(r)});
@@ -38,7 +40,7 @@ class Regression final : public JointProblem {
 
   Estimate estimate() {
     read_shared(unknowns);
-    return std::move(estimate_);
+    return estimate_of(at_);
   }
 
  private:
@@ -52,7 +54,7 @@ class Regression final : public JointProblem {
     const int points = track.load ? 2 + 2 * static_cast<int>(sketch.spacing() / track.step) : 3;
     const double weight = track.half_cycle / track.speed / points;
     Rows<double> part = Rows<double>::Zero(std::max(intervals + 1, layout_.shared), terms + 1);
-    std::array<double, kMostCoefficients + 1> values{};
+    std::vector<double> values(terms + 1);
     for (int k = 0; k < intervals; ++k) {
       const int first = index_at(track.time, sketch.knot(k - 0.25)),
                 last = index_at(track.time, sketch.knot(k + 1.25));
@@ -75,6 +77,7 @@ class Regression final : public JointProblem {
     return part;
   }
 
+  const Setup& setup_;
   std::vector<Rows<double>> parts_;
 };
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "estimation/joint_problem.hpp"
+#include "inverse/setup.hpp"
 
 namespace hailpinn {
 

@@ -7,11 +7,9 @@
 
 namespace hailpinn {
 
-// Student's 97.5 % point.
-double half_width_factor(double degrees_of_freedom);
-
-std::vector<TermResult> assess_terms(const Setup& setup, const Estimate& estimate,
-                                     const Estimate& optimum, const Covariance& covariance);
+// At these coefficients, which need not be the optimum.
+std::vector<TermResult> assess_terms(const Setup& setup, Values coefficients,
+                                     const Covariance& covariance);
 
 // Adds each learned term as a factor of 1, and gives the covariance of all the terms. The factor
 // stands for the doubt in the weights: it is as uncertain as the least certain part of its force.
@@ -20,12 +18,11 @@ std::vector<double> add_learned_terms(const Setup& setup, const Estimate& estima
 
 ForceCurve force_curve(const Setup& setup, const Estimate& estimate, const Covariance& covariance);
 
-// `rows` are those of the estimate, which need not be the optimum that the covariance is of.
+// The name, start and times of a record's result.
+RecordResult start_result(const Track& track, const Motion& motion);
+
+// `rows` are those of the coefficients, which need not be the optimum.
 RecordResult assess_record(const Setup& setup, const Estimate& estimate,
                            const Eigen::VectorXd& rows, size_t track, Covariance& covariance);
-
-// The curves and residuals of a record. Samples before `first_scored` do not count.
-RecordResult compare(const Setup& setup, const Estimate& estimate, size_t track,
-                     const Shooting& shooting, const Eigen::VectorXd& rows, int first_scored);
 
 }  // namespace hailpinn

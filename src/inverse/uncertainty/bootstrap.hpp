@@ -1,23 +1,15 @@
 #pragma once
 
+#include "estimation/bootstrap.hpp"
 #include "inverse/identification.hpp"
 
 namespace hailpinn {
 
-enum class Resampling {
-  parametric,  // Gaussian noise with the correlation of each trace's residual
-  block,       // runs of the residuals themselves, the same for all traces of a record
-};
+// The problem with the terms and units that its fit chose. The two below take that.
+Problem as_fitted(Problem problem, const SavedFit& fit);
 
-// A fit as plain numbers, which can travel to another rank.
-std::vector<double> flatten(const Setup& setup, const Estimate& estimate);
-Reading reading_of(Values fit);
-Estimate unflatten(const Setup& setup, Values fit);
-
-// Fits the fitted curves plus new noise. Returns the coefficients, then each fitted record's peak
-// force, then their absorbed energies; or nothing if the fit fails. It depends on its arguments
-// alone.
-std::vector<double> replicate(const Problem& problem, Values fit, Resampling resampling,
+// The coefficients, then each fitted record's peak force, then their absorbed energies.
+std::vector<double> replicate(const Problem& problem, const SavedFit& fit, Resampling resampling,
                               uint64_t seed, int index);
 
 struct BootstrapSummary {
@@ -29,10 +21,5 @@ struct BootstrapSummary {
 
 BootstrapSummary summarise(const Problem& problem, Values displacements,
                            std::span<const std::vector<double>> replicates);
-
-// A fit may choose its own terms or units. These carry them at the end of the flattened fit, to
-// the problem that replicate() and summarise() are given.
-void append_law(const Problem& problem, const Setup& setup, std::vector<double>& fit);
-Problem as_fitted(Problem problem, Values fit);
 
 }  // namespace hailpinn

@@ -1,7 +1,7 @@
 #include "inverse/uncertainty/prediction.hpp"
 
-#include "inverse/uncertainty/assessment.hpp"
 #include "inverse/shooting/refine.hpp"
+#include "inverse/uncertainty/assessment.hpp"
 
 namespace hailpinn {
 
@@ -18,19 +18,24 @@ RecordResult predict_record(const Setup& setup, const Estimate& fit, const Recor
   Setup opening = whole;
   opening.tracks[0].time = track.time.first(count);
   for (Trace& trace : opening.tracks[0].traces) trace.values = trace.values.first(count);
-  Shooting start(opening, {{}, {first_motion(track)}});
+  OutputError start(by_shooting(opening, {{}, {first_motion(track)}}));
   start.descend({.max_steps = 50, .damping = 1e-6, .geodesic = false, .function_tolerance = 1e-6},
-                History::Stage::shooting, nullptr);
+                History::Stage::output_error, nullptr);
 
-  Estimate estimate = start.estimate();
+  Estimate estimate = estimate_of(start.calibration());
   // The noise levels set the integrator's tolerance, which must suit the law's accuracy.
   double share = 1;
   for (size_t r = 0; r < setup.tracks.size(); ++r)
     share = std::min(share, noise_share(setup.tracks[r], fit.motions[r]));
   for (size_t c = 0; c < track.traces.size(); ++c)
     estimate.motions[0].noises[c] = share * track.traces[c].size;
-  Shooting run(whole, estimate);
-  return compare(whole, estimate, 0, run, run.rows(), count);
+  OutputError run(by_shooting(whole, estimate));
+  const Eigen::VectorXd rows = run.rows();
+  const FittedRecord& fitted = run.calibration().records[0];
+  RecordResult result = start_result(track, estimate.motions[0]);
+  for (size_t c = 0; const Trace& trace : track.traces)
+    result.channels.push_back({compare_sensor(run, rows, fitted, 0, c++, count), trace.channel});
+  return result;
 }
 
 }  // namespace hailpinn

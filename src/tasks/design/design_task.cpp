@@ -1,7 +1,7 @@
 
 #include "base/format.hpp"
 #include "base/random.hpp"
-#include "decision/shot_design.hpp"
+#include "decision/experiment.hpp"
 #include "inverse/identify.hpp"
 #include "tasks/common/result_rows.hpp"
 #include "tasks/identify/identify_setup.hpp"
@@ -75,7 +75,7 @@ class Designer {
   }
 
   Sequel run(Result& result) const {
-    const ShotDesign design(experiment_, criterion_, allowed_);
+    const ShotDesign design(experiment_.design_problem(), criterion_, allowed_);
     const std::vector<int> plan = design.propose(shots_);
     const Series speeds = column(plan, [&](int i) { return design.speeds()[i]; });
     result.add("v0", speeds, "m/s");

@@ -1,0 +1,1 @@
+hailpinn_test(estimation forward_model_test.cpp)
