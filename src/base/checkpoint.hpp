@@ -3,12 +3,11 @@
 // How a long computation goes on where it was interrupted. It runs again from its start; each
 // level ties its variables to the checkpoint, and so gets back the values that they had.
 
-#include <cstring>
 #include <functional>
 #include <map>
-#include <stdexcept>
 #include <string>
 
+#include "base/bytes.hpp"
 #include "base/stopwatch.hpp"
 
 namespace hailpinn {
@@ -32,8 +31,7 @@ class Checkpoint {
   Stopwatch since_saved_;
 };
 
-// Ties plain values, vectors and matrices to a checkpoint, if there is one, for as long as it
-// lives.
+// Ties variables to a checkpoint, if there is one, for as long as it lives.
 class Tie {
  public:
   template <class... Values>
@@ -41,15 +39,10 @@ class Tie {
       : checkpoint_(checkpoint), name_(std::move(name)) {
     if (!checkpoint) return;
     if (const auto found = checkpoint->saved.extract(name_)) {
-      std::string_view bytes = found.mapped();
-      (take(bytes, values), ...);
+      from_bytes(found.mapped(), std::tie(values...));
       restored_ = true;
     }
-    checkpoint->tied_[name_] = [&values...] {
-      std::string bytes;
-      (put(bytes, values), ...);
-      return bytes;
-    };
+    checkpoint->tied_[name_] = [&values...] { return to_bytes(std::tie(values...)); };
   }
   Tie(const Tie&) = delete;
   Tie& operator=(const Tie&) = delete;
@@ -60,37 +53,6 @@ class Tie {
   [[nodiscard]] bool restored() const { return restored_; }
 
  private:
-  template <class T>
-  static void put(std::string& bytes, const T& value) {
-    if constexpr (std::is_trivially_copyable_v<T>) {
-      bytes.append(reinterpret_cast<const char*>(&value), sizeof value);
-    } else {
-      put(bytes, value.size());
-      for (const auto* at = value.data(); at != value.data() + value.size(); ++at) put(bytes, *at);
-    }
-  }
-
-  template <class T>
-  static void take(std::string_view& bytes, T& value) {
-    if constexpr (std::is_trivially_copyable_v<T>) {
-      require(bytes.size() >= sizeof value);
-      std::memcpy(&value, bytes.data(), sizeof value);
-      bytes.remove_prefix(sizeof value);
-    } else {
-      auto size = value.size();
-      take(bytes, size);
-      require(static_cast<size_t>(size) <= bytes.size());
-      // A matrix keeps its shape.
-      if constexpr (!requires { requires !T::IsVectorAtCompileTime; }) value.resize(size);
-      require(size == value.size());
-      for (auto* at = value.data(); at != value.data() + size; ++at) take(bytes, *at);
-    }
-  }
-
-  static void require(bool fits) {
-    if (!fits) throw std::runtime_error("the checkpoint does not fit this build of hailpinn");
-  }
-
   Checkpoint* checkpoint_;
   std::string name_;
   bool restored_ = false;

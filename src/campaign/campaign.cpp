@@ -3,11 +3,9 @@
 #include <utility>
 
 #include "base/format.hpp"
-#include "base/interrupt.hpp"
 #include "campaign/farm.hpp"
 #include "campaign/publisher.hpp"
 #include "store/envelope.hpp"
-#include "tasks/run_key.hpp"
 
 namespace hailpinn {
 namespace {
@@ -18,24 +16,25 @@ namespace fs = std::filesystem;
 constexpr double kLastWriteSeconds = 5;
 
 // Returns their keys.
-std::vector<RunKey> check_scenarios(const Study& study, InputFiles& files, BatchPlanner& planner) {
+std::vector<RunKey> check_scenarios(const TaskRegistry& tasks, const Study& study,
+                                    InputFiles& files, BatchPlanner& planner) {
   std::vector<RunKey> keys(study.runs());
   for (int64_t run = 0; run < std::ssize(keys); ++run) {
     check_interrupt();
-    const Scenario scenario = study.scenario(run);
+    const Settings settings = study.scenario(run);
     try {
-      const Plan plan = plan_task(scenario.settings, files);
-      if (plan.batching) planner.consider(run, *plan.batching);
+      const Needs needs = tasks.plan(settings, files)->needs();
+      if (needs.batching) planner.consider(run, *needs.batching);
     } catch (const InputError& error) {
       std::string where;
-      for (const Field& field : scenario.swept)
+      for (const Field& field : study.swept(run))
         where += formatted(", {} = {}", field.name, to_text(field.value));
       if (where.empty()) throw;
       throw InputError(formatted("{} (run {}{})", error.what(), run, where));
     } catch (const std::bad_alloc&) {
       throw InputError(formatted("{}: run {} does not fit in memory", study.base.source, run));
     }
-    keys[run] = run_key(scenario.settings, files);
+    keys[run] = tasks.run_key(settings, files);
   }
   return keys;
 }
@@ -52,9 +51,9 @@ void refuse_input_as_output(const fs::path& output, const Study& study, const In
   }
 }
 
-Journal open_journal(const Study& study, InputFiles& files, const CampaignOptions& options,
-                     BatchPlanner& planner) {
-  std::vector<RunKey> keys = check_scenarios(study, files, planner);
+Journal open_journal(const TaskRegistry& tasks, const Study& study, InputFiles& files,
+                     const CampaignOptions& options, BatchPlanner& planner) {
+  std::vector<RunKey> keys = check_scenarios(tasks, study, files, planner);
   if (options.output) refuse_input_as_output(*options.output, study, files);
   const uint64_t identity =
       checksum({reinterpret_cast<const char*>(keys.data()), keys.size() * sizeof(RunKey)});
@@ -99,67 +98,69 @@ void or_abort(Transport& transport, const std::function<void()>& work) {
 }
 
 // Rank 0's part in a campaign, from the checked study to the results file.
-class Job final : private Ledger {
+class Job final : private ResultSink {
  public:
-  Job(Transport& transport, Journal& journal, const CampaignOptions& options, Audience& audience,
-      const Batches& batches)
+  Job(Transport& transport, Journal& journal, const CampaignOptions& options,
+      CampaignLogger& logger, InterruptScope& scope, const Batches& batches)
       : transport_(transport),
         journal_(journal),
         options_(options),
-        audience_(audience),
+        logger_(logger),
+        scope_(scope),
         checkpoints_(checkpoints_of(options)),
         dispatcher_(journal.keys(), transport.size(), options.time_limit, *this) {
     std::vector<bool> batched(journal.keys().size());
     for (const auto& batch : batches) {
       for (const int64_t run : batch) batched[run] = true;
-      tally_.batched += std::ssize(batch);
+      counts_.batched += std::ssize(batch);
       dispatcher_.add_batch(batch);
     }
     for (int64_t run = options.shard; run < std::ssize(journal.keys()); run += options.shards) {
-      ++tally_.runs;
+      ++counts_.runs;
       if (batched[run]) continue;
       if (!undone(journal, options, run)) {
         count(*journal.status(run));
         continue;
       }
       std::vector<Report> notes;
-      for (std::string& note : journal.notes(run)) notes.push_back(decode_report(std::move(note)));
+      for (const std::string& note : journal.notes(run)) notes.push_back(from_bytes<Report>(note));
       dispatcher_.add(run, std::move(notes));
     }
-    audience.begin(tally_, transport.size());
+    logger.begin(counts_, transport.size());
   }
 
   ExitStatus run(Worker& worker, const Stopwatch& clock) {
-    publisher_ = start_publisher(journal_, [this](const std::string& error) { trouble(error); });
+    publisher_ = start_publisher(journal_, [this](const std::string& error) { on_error(error); });
     const auto tick = [&] {
       if (clock.seconds() > options_.wall_time && !stop_requested()) stop("--wall-time is up");
-      audience_.tick(tally_);
+      logger_.tick(counts_);
     };
     const auto overdue = [&] {
       const ExitStatus status = conclude();
       transport_.abort(status);
       std::_Exit(status);
     };
-    or_abort(transport_, [&] { coordinate(transport_, dispatcher_, worker, {tick, overdue}); });
+    or_abort(transport_,
+             [&] { coordinate(transport_, dispatcher_, worker, scope_, {tick, overdue}); });
     return conclude();
   }
 
  private:
   void count(Status status) {
-    ++tally_.finished;
-    tally_.missed += status == Status::ok ? 0 : 1;
+    ++counts_.finished;
+    counts_.missed += status == Status::ok ? 0 : 1;
   }
 
   void stop(const std::string& reason) {
     const std::lock_guard lock(mutex_);
     if (reason_.empty()) reason_ = reason;
-    request_stop();
+    scope_.request_stop();
   }
 
-  void trouble(const std::string& error) override {
+  void on_error(const std::string& error) override {
     const std::lock_guard lock(mutex_);
-    if (!std::exchange(troubled_, true)) reason_ = error;
-    request_stop();
+    if (!std::exchange(has_error_, true)) reason_ = error;
+    scope_.request_stop();
   }
 
   // False if the disk refused.
@@ -168,7 +169,7 @@ class Job final : private Ledger {
       write();
       return true;
     } catch (const StorageError& error) {
-      trouble(error.what());
+      on_error(error.what());
       return false;
     }
   }
@@ -178,26 +179,26 @@ class Job final : private Ledger {
     if (!store([&] { journal_.append(packed); })) return;
     if (finished.checkpointed) checkpoints_->remove(journal_.keys()[packed.run]);
     count(packed.status);
-    audience_.finished(packed, tally_);
+    logger_.finished(packed, counts_);
     if (options_.fail_fast && packed.status != Status::ok) {
       failed_fast_ = true;
-      request_stop();
+      scope_.request_stop();
     }
   }
 
-  void note(int64_t run, const Report& progress) override {
-    store([&] { journal_.add_note(run, encode(progress)); });
+  void note(int64_t run, const Report& report) override {
+    store([&] { journal_.add_note(run, to_bytes(report)); });
   }
 
   // False if the results file is left behind the journal.
   bool publish() {
-    std::optional<Stopwatch> hurry;
-    const auto poll = [&] {
-      if (!hurry && stop_requested() && !failed_fast_) hurry.emplace();
-      if (hurry && hurry->seconds() > kLastWriteSeconds) throw Interrupted();
-    };
+    std::optional<Stopwatch> since_stop;
+    const InterruptScope grace([&] {
+      if (!since_stop && scope_.stopped() && !failed_fast_) since_stop.emplace();
+      return since_stop && since_stop->seconds() > kLastWriteSeconds;
+    });
     try {
-      return store([&] { journal_.publish(poll); });
+      return store([&] { journal_.publish(); });
     } catch (const Interrupted&) {
       return false;
     }
@@ -205,70 +206,74 @@ class Job final : private Ledger {
 
   ExitStatus conclude() {
     publisher_ = {};
-    const bool whole = tally_.finished == tally_.runs;
-    const bool published = !troubled_ && publish();
+    const bool whole = counts_.finished == counts_.runs;
+    const bool published = !has_error_ && publish();
     if (published && whole && checkpoints_) checkpoints_->remove_all();
     journal_.close();
     store([&] { journal_.sync(); });
     if (!published || !(whole || failed_fast_)) {
-      audience_.stopped(reason_.empty() ? "stopped by a signal" : reason_, tally_);
+      logger_.stopped(reason_.empty() ? "stopped by a signal" : reason_, counts_);
       return kResumable;
     }
-    audience_.end(journal_, tally_);
-    return tally_.missed > 0 ? kSomeMissed : kAllOk;
+    logger_.end(journal_, counts_);
+    return counts_.missed > 0 ? kSomeMissed : kAllOk;
   }
 
   Transport& transport_;
   Journal& journal_;
   const CampaignOptions& options_;
-  Audience& audience_;
+  CampaignLogger& logger_;
+  InterruptScope& scope_;
   std::optional<CheckpointFolder> checkpoints_;
   Dispatcher dispatcher_;
-  Tally tally_;
+  RunCounts counts_;
   bool failed_fast_ = false;
 
   std::mutex mutex_;  // for the next two, which the publisher may set
   std::string reason_;
-  bool troubled_ = false;
+  bool has_error_ = false;
   std::jthread publisher_;
 };
 
-// The other ranks wait for work until they are dismissed, whatever becomes of this one.
-struct Dismissal {
+// The other ranks wait for work until they are shut down, whatever becomes of this one.
+struct ShutDownGuard {
   Transport& transport;
-  ~Dismissal() { dismiss(transport); }
+  ~ShutDownGuard() { shut_down_workers(transport); }
 };
 
 }  // namespace
 
-ExitStatus run_campaign(Transport& transport, const std::function<Study()>& read,
-                        const CampaignOptions& options, Audience& audience) {
+ExitStatus run_campaign(Transport& transport, const TaskRegistry& tasks,
+                        const std::function<Study()>& read, const CampaignOptions& options,
+                        CampaignLogger& logger) {
   const Stopwatch clock;
+  // Its own reasons to stop end with it, and do not reach the caller's scope.
+  InterruptScope scope(InterruptScope::current());
   InputFiles files;
   Study study;
   const auto make_worker = [&] {
     study = read();
-    return Worker(study, files,
+    return Worker(tasks, study, files,
                   {transport.rank(), checkpoints_of(options), options.checkpoint_interval,
-                   plan_task, options.device, transport.local_rank()});
+                   options.device, transport.local_rank()});
   };
   if (transport.rank() > 0) {
-    or_abort(transport, [&] { serve(transport, make_worker); });
+    or_abort(transport, [&] { serve(transport, scope, make_worker); });
     return kAllOk;
   }
 
-  const Dismissal dismissal{transport};
+  const ShutDownGuard guard{transport};
   Worker worker = make_worker();
   try {
     // A dry run may be made on a login node.
     if (options.device != DeviceChoice::automatic && !options.dry_run) worker.engine();
     BatchPlanner planner;
-    Journal journal = open_journal(study, files, options, planner);
-    Job job(transport, journal, options, audience,
+    Journal journal = open_journal(tasks, study, files, options, planner);
+    Job job(transport, journal, options, logger, scope,
             choose_batches(planner, journal, options, transport.size(), worker));
     return options.dry_run ? kAllOk : job.run(worker, clock);
   } catch (const Interrupted&) {
-    audience.stopped("stopped by a signal while checking the study", {});
+    logger.stopped("stopped by a signal while checking the study", {});
     return kResumable;
   }
 }

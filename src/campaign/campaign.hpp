@@ -8,6 +8,7 @@
 #include "campaign/transport.hpp"
 #include "store/journal.hpp"
 #include "study/study.hpp"
+#include "tasks/registry.hpp"
 
 namespace hailpinn {
 
@@ -23,7 +24,7 @@ struct CampaignOptions : Journal::Options {
 };
 
 // Of the runs that are this job's.
-struct Tally {
+struct RunCounts {
   int64_t runs = 0;
   int64_t finished = 0;
   int64_t missed = 0;   // finished, but not ok
@@ -33,24 +34,28 @@ struct Tally {
 // The program's exit status.
 enum ExitStatus { kAllOk = 0, kSomeMissed = 1, kBadInput = 2, kResumable = 75 };
 
-// What rank 0 shows of a campaign.
-class Audience {
+// What rank 0 shows of a campaign. Calls may come from any thread, but one at a time.
+class CampaignLogger {
  public:
-  virtual ~Audience() = default;
-  virtual void begin(const Tally& tally, int ranks) = 0;
-  virtual void finished(const PackedRun& run, const Tally& tally) = 0;  // once it is in the journal
-  virtual void tick(const Tally& tally) = 0;
-  virtual void end(Journal& results, const Tally& tally) = 0;
-  virtual void stopped(const std::string& reason, const Tally& tally) = 0;  // in place of end()
+  virtual ~CampaignLogger() = default;
+  virtual void begin(const RunCounts& counts, int ranks) = 0;
+  virtual void finished(const PackedRun& run,
+                        const RunCounts& counts) = 0;  // once it is in the journal
+  virtual void tick(const RunCounts& counts) = 0;
+  virtual void end(Journal& results, const RunCounts& counts) = 0;
+  virtual void stopped(const std::string& reason,
+                       const RunCounts& counts) = 0;  // in place of end()
 };
 
 // Every rank calls this. Rank 0 checks all scenarios, then the ranks run those that are not yet
 // finished, and it writes the file. Only rank 0 throws InputError, and nothing is lost by it.
-ExitStatus run_campaign(Transport& transport, const std::function<Study()>& read,
-                        const CampaignOptions& options, Audience& audience);
+// `read` gives a study of `tasks.keys()`. The caller's InterruptScope stops it, with kResumable.
+ExitStatus run_campaign(Transport& transport, const TaskRegistry& tasks,
+                        const std::function<Study()>& read, const CampaignOptions& options,
+                        CampaignLogger& logger);
 
 // Joins files that each hold some runs of one study. Throws InputError.
 ExitStatus merge_results(std::span<const std::string> parts, const Journal::Options& options,
-                         Audience& audience);
+                         CampaignLogger& logger);
 
 }  // namespace hailpinn

@@ -7,8 +7,6 @@
 #include <numeric>
 #include <thread>
 
-#include "base/interrupt.hpp"
-
 namespace hailpinn {
 namespace {
 
@@ -21,27 +19,33 @@ constexpr auto kStopPollInterval = 50ms;
 constexpr double kGraceSeconds = 5;
 
 // Any other message to a worker is an assignment.
-constexpr auto kStop = "stop", kDismissal = "leave";
+constexpr auto kStop = "stop", kShutDown = "leave";
 
 class Coordinator {
  public:
-  Coordinator(Transport& transport, Dispatcher& dispatcher, const FarmHooks& hooks)
-      : transport_(transport), dispatcher_(dispatcher), hooks_(hooks), idle_(transport.size() - 1) {
+  Coordinator(Transport& transport, Dispatcher& dispatcher, InterruptScope& scope,
+              const FarmHooks& hooks)
+      : transport_(transport),
+        dispatcher_(dispatcher),
+        scope_(scope),
+        hooks_(hooks),
+        idle_(transport.size() - 1) {
     std::iota(idle_.begin(), idle_.end(), 1);
   }
 
   void compute(Worker& worker) {
+    const InterruptScope inner([this] { return scope_.stopped(); });
     std::unique_lock lock(mutex_);
     while (!dispatcher_.done() && !stop_requested()) {
-      if (auto gathering = dispatcher_.next_gathering()) {
+      if (auto pending = dispatcher_.next_to_gather()) {
         lock.unlock();
         try {
-          worker.gather(*gathering);
+          worker.gather(*pending);
         } catch (const Interrupted&) {
           return;  // its parts are in the journal
         }
         lock.lock();
-        dispatcher_.finish(gathering->run);
+        dispatcher_.finish(pending->run);
       } else if (const auto assignment = dispatcher_.next()) {
         lock.unlock();
         Report report = worker.perform(*assignment);
@@ -58,15 +62,15 @@ class Coordinator {
     auto message = transport_.poll();
     const std::lock_guard lock(mutex_);
     if (message) {
-      Report report = decode_report(std::move(message->bytes));
-      if (report.stopped) request_stop();
+      Report report = from_bytes<Report>(message->bytes);
+      if (report.stopped) scope_.request_stop();
       dispatcher_.absorb(std::move(report));
       idle_.push_back(message->from);
     }
     while (!idle_.empty() && !stop_requested()) {
       const auto assignment = dispatcher_.next();
       if (!assignment) break;
-      transport_.send(idle_.back(), encode(*assignment));
+      transport_.send(idle_.back(), to_bytes(*assignment));
       idle_.pop_back();
     }
     if (message) news_.notify_one();
@@ -88,6 +92,7 @@ class Coordinator {
 
   Transport& transport_;
   Dispatcher& dispatcher_;
+  InterruptScope& scope_;
   const FarmHooks& hooks_;
   std::vector<int> idle_;
   std::mutex mutex_;
@@ -96,25 +101,28 @@ class Coordinator {
 };
 
 // In a second thread, so that this one can hear a request to stop.
-Report perform_listening(Transport& transport, std::optional<Worker>& worker,
+Report perform_listening(Transport& transport, InterruptScope& scope, std::optional<Worker>& worker,
                          const std::function<Worker()>& make_worker, const Assignment& assignment) {
   try {
     if (!worker) worker.emplace(make_worker());
   } catch (const InputError& error) {
     return {.items = assignment.items, .parent = assignment.parent, .error = error.what()};
   }
-  auto report = std::async(std::launch::async, [&] { return worker->perform(assignment); });
+  auto report = std::async(std::launch::async, [&] {
+    const InterruptScope inner([&] { return scope.stopped(); });
+    return worker->perform(assignment);
+  });
   while (report.wait_for(kStopPollInterval) != std::future_status::ready) {
-    if (transport.poll()) request_stop();
+    if (transport.poll()) scope.request_stop();
   }
   return report.get();
 }
 
 }  // namespace
 
-void coordinate(Transport& transport, Dispatcher& dispatcher, Worker& worker,
+void coordinate(Transport& transport, Dispatcher& dispatcher, Worker& worker, InterruptScope& scope,
                 const FarmHooks& hooks) {
-  Coordinator coordinator(transport, dispatcher, hooks);
+  Coordinator coordinator(transport, dispatcher, scope, hooks);
   coordinator.exchange();
   auto computing = std::async(std::launch::async, [&] { coordinator.compute(worker); });
   const auto pause = transport.size() > 1 ? kPollInterval : kStopPollInterval;
@@ -122,7 +130,7 @@ void coordinate(Transport& transport, Dispatcher& dispatcher, Worker& worker,
     while (coordinator.exchange() || computing.wait_for(pause) != std::future_status::ready) {
     }
   } catch (...) {
-    request_stop();
+    scope.request_stop();
     throw;
   }
   computing.get();
@@ -131,7 +139,8 @@ void coordinate(Transport& transport, Dispatcher& dispatcher, Worker& worker,
   }
 }
 
-void serve(Transport& transport, const std::function<Worker()>& make_worker) {
+void serve(Transport& transport, InterruptScope& scope,
+           const std::function<Worker()>& make_worker) {
   std::optional<Worker> worker;
   for (auto pause = 10us;; pause = std::min(2 * pause, 5 * kPollInterval)) {
     auto message = transport.poll();
@@ -139,15 +148,16 @@ void serve(Transport& transport, const std::function<Worker()>& make_worker) {
       std::this_thread::sleep_for(pause);
       continue;
     }
-    if (message->bytes == kDismissal) return;
-    const Assignment assignment = decode_assignment(std::move(message->bytes));
-    transport.send(0, encode(perform_listening(transport, worker, make_worker, assignment)));
+    if (message->bytes == kShutDown) return;
+    const Assignment assignment = from_bytes<Assignment>(message->bytes);
+    transport.send(0,
+                   to_bytes(perform_listening(transport, scope, worker, make_worker, assignment)));
     pause = 10us;
   }
 }
 
-void dismiss(Transport& transport) {
-  for (int rank = 1; rank < transport.size(); ++rank) transport.send(rank, kDismissal);
+void shut_down_workers(Transport& transport) {
+  for (int rank = 1; rank < transport.size(); ++rank) transport.send(rank, kShutDown);
 }
 
 }  // namespace hailpinn

@@ -10,7 +10,7 @@
 namespace hailpinn {
 namespace {
 
-class Alone final : public Transport {
+class SingleRank final : public Transport {
  public:
   [[nodiscard]] int rank() const override { return 0; }
   [[nodiscard]] int local_rank() const override { return 0; }
@@ -42,11 +42,11 @@ bool typed_in_a_tasks_shell() {
 }  // namespace
 
 std::unique_ptr<Transport> connect() {
-  if (typed_in_a_tasks_shell()) return std::make_unique<Alone>();
+  if (typed_in_a_tasks_shell()) return std::make_unique<SingleRank>();
   // mpirun starts its daemons by srun, whose count of tasks the ranks then inherit.
   long tasks = std::max(variable("OMPI_COMM_WORLD_SIZE"), variable("PMI_SIZE"));
   if (tasks == 0) tasks = variable("SLURM_STEP_NUM_TASKS");
-  if (tasks <= 1 && !std::getenv("PMIX_RANK")) return std::make_unique<Alone>();
+  if (tasks <= 1 && !std::getenv("PMIX_RANK")) return std::make_unique<SingleRank>();
   // The launcher has given each rank its cores. Left alone, a library would take all of the node's.
   const std::string cores = std::to_string(std::max(1L, variable("SLURM_CPUS_PER_TASK")));
   for (const char* name : {"OMP_NUM_THREADS", "MKL_NUM_THREADS"}) setenv(name, cores.c_str(), 0);

@@ -1,4 +1,3 @@
-
 #include "base/error.hpp"
 #include "base/format.hpp"
 #include "campaign/campaign.hpp"
@@ -6,7 +5,7 @@
 namespace hailpinn {
 
 ExitStatus merge_results(std::span<const std::string> parts, const Journal::Options& options,
-                         Audience& audience) {
+                         CampaignLogger& logger) {
   std::vector<std::unique_ptr<SavedRuns>> files;
   std::vector<RunKey> keys;
   const auto add = [&](const std::string& part) {
@@ -27,18 +26,18 @@ ExitStatus merge_results(std::span<const std::string> parts, const Journal::Opti
   if (read_identity(*options.output) == stamp.identity) add(*options.output);
   Journal journal(options, stamp, std::move(keys));
   for (auto& file : files) journal.adopt(std::move(file));
-  journal.publish([] {});
+  journal.publish();
   journal.close();
 
-  Tally tally{stamp.runs, journal.runs()};
+  RunCounts counts{stamp.runs, journal.runs()};
   for (int64_t run = 0; run < stamp.runs; ++run)
-    tally.missed += journal.status(run).value_or(Status::ok) != Status::ok ? 1 : 0;
-  if (tally.finished < tally.runs) {
-    audience.stopped("the other runs are in none of these files", tally);
+    counts.missed += journal.status(run).value_or(Status::ok) != Status::ok ? 1 : 0;
+  if (counts.finished < counts.runs) {
+    logger.stopped("the other runs are in none of these files", counts);
     return kResumable;
   }
-  audience.end(journal, tally);
-  return tally.missed > 0 ? kSomeMissed : kAllOk;
+  logger.end(journal, counts);
+  return counts.missed > 0 ? kSomeMissed : kAllOk;
 }
 
 }  // namespace hailpinn

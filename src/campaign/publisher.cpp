@@ -14,28 +14,28 @@ constexpr double kShareOfTime = 0.02;
 
 }  // namespace
 
-std::jthread start_publisher(Journal& journal, std::function<void(const std::string&)> trouble) {
-  return std::jthread([&journal, trouble = std::move(trouble)](const std::stop_token& token) {
+std::jthread start_publisher(Journal& journal, std::function<void(const std::string&)> on_error) {
+  return std::jthread([&journal, on_error = std::move(on_error),
+                       wants_stop = InterruptScope::current()](const std::stop_token& token) {
+    const auto ended = [&] { return token.stop_requested(); };
+    const InterruptScope scope([&] { return ended() || wants_stop(); });
     std::mutex mutex;
     std::condition_variable_any alarm;
     std::unique_lock lock(mutex);
-    const auto ended = [&] { return token.stop_requested(); };
     const Stopwatch watch;
     double due = kLeastSecondsBetween;
-    try {
-      while (!alarm.wait_for(lock, token, std::chrono::seconds(1), ended)) {
+    while (!alarm.wait_for(lock, token, std::chrono::seconds(1), ended)) {
+      try {
         journal.sync();
         const double begun = watch.seconds();
-        if (begun < due) continue;
-        journal.publish([&] {
-          if (ended()) throw Interrupted();
-        });
+        if (begun < due || stop_requested()) continue;
+        journal.publish();
         due = begun + std::max(kLeastSecondsBetween, (watch.seconds() - begun) / kShareOfTime);
+      } catch (const Interrupted&) {
+        continue;  // the runs that still come in must be synced
+      } catch (const std::exception& error) {
+        return on_error(error.what());
       }
-    } catch (const Interrupted&) {
-      return;
-    } catch (const std::exception& error) {
-      trouble(error.what());
     }
   });
 }

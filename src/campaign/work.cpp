@@ -6,14 +6,13 @@
 #include "base/interrupt.hpp"
 #include "device/batch.hpp"
 #include "device/cross_check.hpp"
-#include "tasks/run_key.hpp"
 
 namespace hailpinn {
 namespace {
 
 // A run that was taken for a cheap one is given up after this long, and handed out again alone.
 // Otherwise its neighbours would wait for it, unsaved or unbegun, while other ranks stood idle.
-constexpr double kTrialSeconds = 1;
+constexpr double kSpeculativeSeconds = 1;
 
 void fail(Result& result, std::string message) {
   result.status = Status::failed;
@@ -25,14 +24,14 @@ void fail_overdue(Result& result) {
 }
 
 // A request to stop, a full disk and a faulty device are no fault of the run, so they pass through.
-// So does the end of a trial.
+// So does the end of a speculative run.
 template <class Step>
-void recording_failure(Result& result, bool on_trial, Step step) {
+void recording_failure(Result& result, bool speculative, Step step) {
   const OwnTime watch;
   try {
     step();
   } catch (const Interrupted&) {
-    if (on_trial || stop_requested()) throw;
+    if (speculative || stop_requested()) throw;
     fail_overdue(result);
   } catch (const StorageError&) {
     throw;
@@ -55,15 +54,19 @@ double unix_time() {
 
 }  // namespace
 
-Worker::Worker(const Study& study, InputFiles& files, Options options)
-    : study_(study), files_(files), options_(std::move(options)), host_(host_name()) {}
+Worker::Worker(const TaskRegistry& tasks, const Study& study, InputFiles& files, Options options)
+    : tasks_(tasks),
+      study_(study),
+      files_(files),
+      options_(std::move(options)),
+      host_(host_name()) {}
 
 // Each rank reads the study and its files for itself, and a little later than rank 0.
-Plan Worker::plan_checked(const Settings& settings, RunKey key) {
+std::unique_ptr<Plan> Worker::plan_checked(const Settings& settings, RunKey key) {
   std::string cause;
   try {
-    Plan plan = options_.planner(settings, files_);
-    if (options_.rank == 0 || run_key(settings, files_) == key) return plan;
+    auto plan = tasks_.plan(settings, files_);
+    if (options_.rank == 0 || tasks_.run_key(settings, files_) == key) return plan;
   } catch (const InputError& error) {
     cause = formatted(" ({})", error.what());
   }
@@ -75,11 +78,12 @@ Plan Worker::plan_checked(const Settings& settings, RunKey key) {
 Report::Run Worker::run(const Assignment& assignment, size_t item, Device* device) {
   const int64_t index = assignment.items[item];
   const RunKey key = assignment.keys[item];
-  const bool on_trial = assignment.items.size() > 1 && !device;
+  const bool speculative = assignment.items.size() > 1 && !device;
   std::unique_lock planning(*files_turn_);
-  const Settings settings = study_.scenario(index).settings;
+  const Settings settings = study_.scenario(index);
   const OwnTime planning_time;
-  const Plan plan = plan_checked(settings, key);
+  const auto plan = plan_checked(settings, key);
+  const Needs needs = plan->needs();
   planning.unlock();
   Finished finished{
       {.run = index, .task = settings.get<std::string>("task"), .rank = options_.rank},
@@ -93,13 +97,14 @@ Report::Run Worker::run(const Assignment& assignment, size_t item, Device* devic
   Result& result = finished.result;
   result.seconds = planning_time.seconds();
   Report::Run run;
-  recording_failure(result, on_trial, [&] {
+  recording_failure(result, speculative, [&] {
     const OwnTime watch;
-    if (plan.checkpoint && options_.checkpoints) {
-      run.checkpointed = options_.checkpoints->load(key, *plan.checkpoint);
-      result.seconds += plan.checkpoint->earlier_seconds;
-      plan.checkpoint->interval = options_.checkpoint_interval;
-      plan.checkpoint->save = [&](const Checkpoint::State& state) {
+    RunContext context{.device = device};
+    if (needs.checkpoints && options_.checkpoints) {
+      run.checkpointed = options_.checkpoints->load(key, context.checkpoint);
+      result.seconds += context.checkpoint.earlier_seconds;
+      context.checkpoint.interval = options_.checkpoint_interval;
+      context.checkpoint.save = [&](const Checkpoint::State& state) {
         const std::lock_guard turn(*files_turn_);
         // A batch could not wait for the disk a thousand times in the seconds that a stop allows.
         options_.checkpoints->save(key, state, result.seconds + watch.seconds(), options_.rank,
@@ -107,15 +112,14 @@ Report::Run Worker::run(const Assignment& assignment, size_t item, Device* devic
         run.checkpointed = true;
       };
     }
-    const TimeLimit limit(
-        std::min(assignment.seconds - result.seconds, on_trial ? kTrialSeconds : kNoLimit));
-    if (plan.learning) {
-      Engine& used = engine_for(*plan.learning);
-      finished.device = used.name();
-      plan.learning->run(result, used);
-    } else {
-      run.sequel = device ? plan.batching->run(result, device) : plan.run(result);
+    const TimeLimit limit(std::min(assignment.seconds - result.seconds,
+                                   speculative ? kSpeculativeSeconds : kNoLimit));
+    if (needs.torch != Needs::Torch::no) {
+      context.engine = &engine_for(needs.torch);
+      finished.device = context.engine->name();
     }
+    plan->run(result, context);
+    run.follow_up = std::move(context.follow_up);
   });
   run.packed = PackedRun::of(finished);
   return run;
@@ -126,8 +130,9 @@ Engine* Worker::engine() {
   return engine_->get();
 }
 
-Engine& Worker::engine_for(const Learning& learning) {
-  const bool wanted = options_.device != DeviceChoice::automatic || learning.pays_on_gpu;
+Engine& Worker::engine_for(Needs::Torch need) {
+  const bool wanted =
+      options_.device != DeviceChoice::automatic || need == Needs::Torch::pays_on_gpu;
   if (wanted && engine()) return *engine();
   if (!cpu_engine_) cpu_engine_ = open_engine(DeviceChoice::torch_cpu, 0);
   return *cpu_engine_;
@@ -137,7 +142,9 @@ Engine& Worker::engine_for(const Learning& learning) {
 void Worker::run_together(const Assignment& assignment, Report& report) {
   if (!engine()) return;
   std::mutex mutex;
+  const auto wants_stop = InterruptScope::current();
   run_batch(*engine(), static_cast<int>(assignment.items.size()), [&](int item, Device& device) {
+    const InterruptScope scope(wants_stop);
     Report::Run finished = run(assignment, item, &device);
     const std::lock_guard lock(mutex);
     std::swap(*std::ranges::find(report.items, finished.packed.run), report.items[report.done()]);
@@ -147,10 +154,10 @@ void Worker::run_together(const Assignment& assignment, Report& report) {
 
 std::vector<double> Worker::part(const Assignment& assignment, int64_t index) {
   if (planned_ != assignment.parent)
-    plan_ = plan_checked(study_.scenario(assignment.parent).settings, assignment.keys[0]);
+    plan_ = plan_checked(study_.scenario(assignment.parent), assignment.keys[0]);
   planned_ = assignment.parent;
   try {
-    return plan_.part(assignment.state, static_cast<int>(index));
+    return plan_->part(assignment.state, static_cast<int>(index));
   } catch (const Interrupted&) {
     throw;
   } catch (const std::exception&) {
@@ -185,18 +192,18 @@ Report Worker::perform(const Assignment& assignment) {
   return report;
 }
 
-void Worker::gather(Gathering& gathering) {
-  Finished finished = gathering.run.packed.unpack();
+void Worker::gather(PendingRun& pending) {
+  Finished finished = pending.run.packed.unpack();
   Result& result = finished.result;
   recording_failure(result, false, [&] {
-    if (!gathering.whole()) return fail_overdue(result);
-    std::vector<std::vector<double>> parts;
-    parts.reserve(gathering.parts.size());
-    for (auto& [index, part] : gathering.parts) parts.push_back(std::move(part));
-    options_.planner(study_.scenario(result.run).settings, files_)
-        .gather(result, gathering.run.sequel, parts);
+    if (!pending.whole()) return fail_overdue(result);
+    Parts parts;
+    parts.reserve(pending.parts.size());
+    for (auto& [index, part] : pending.parts) parts.push_back(std::move(part));
+    tasks_.plan(study_.scenario(result.run), files_)
+        ->gather(result, pending.run.follow_up.state, parts);
   });
-  gathering.run.packed = PackedRun::of(finished);
+  pending.run.packed = PackedRun::of(finished);
 }
 
 }  // namespace hailpinn

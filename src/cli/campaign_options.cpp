@@ -12,9 +12,11 @@
 namespace hailpinn {
 namespace {
 
-void stop_on_signals() {
+std::atomic<bool> signalled = false;
+
+void catch_signals() {
   struct sigaction action{};
-  action.sa_handler = [](int) { request_stop(); };
+  action.sa_handler = [](int) { signalled = true; };
   action.sa_flags = SA_RESTART;
   for (const int signal : {SIGTERM, SIGUSR1}) sigaction(signal, &action, nullptr);
   action.sa_flags |= SA_RESETHAND;  // a second Ctrl-C ends the program at once
@@ -93,7 +95,8 @@ void add_campaign_options(Arguments& arguments, const char* output_help) {
 
 int launch(const Arguments& arguments, std::optional<std::filesystem::path> output,
            const std::function<Study(const Words& overrides)>& read) {
-  stop_on_signals();
+  catch_signals();
+  const InterruptScope scope([] { return signalled.load(); });
   const auto transport = connect();
   if (const auto named = arguments.find<std::string>("output")) output = *named;
   CampaignOptions options{{output, arguments.has("overwrite"), arguments.has("dry-run")},
@@ -107,7 +110,7 @@ int launch(const Arguments& arguments, std::optional<std::filesystem::path> outp
   }
   Console console(options, arguments.has("json"), arguments.has("verbose"), arguments.has("csv"));
   const auto read_study = [&] { return read(arguments.find<Words>("set").value_or(Words{})); };
-  return run_campaign(*transport, read_study, options, console);
+  return run_campaign(*transport, builtin_tasks(), read_study, options, console);
 }
 
 }  // namespace hailpinn

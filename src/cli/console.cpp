@@ -36,57 +36,58 @@ void Console::say(const std::string& line) const {
   std::cerr << std::string(terminal_ ? kClearLine : "") + line + "\n";
 }
 
-void Console::begin(const Tally& tally, int ranks) {
-  before_ = tally;
-  shown_ = tally.finished;
+void Console::begin(const RunCounts& counts, int ranks) {
+  before_ = counts;
+  shown_ = counts.finished;
   watch_ = {};
-  const std::string runs = counted(tally.runs, "run");
+  const std::string runs = counted(counts.runs, "run");
   const std::string reused =
-      tally.finished > 0 ? formatted("; {} already finished", tally.finished) : "";
+      counts.finished > 0 ? formatted("; {} already finished", counts.finished) : "";
   if (options_.dry_run) {
-    std::cout << (json_ ? formatted(R"({{"runs": {}, "finished": {}}})", tally.runs, tally.finished)
-                        : runs + ", all checked" + reused)
+    std::cout << (json_
+                      ? formatted(R"({{"runs": {}, "finished": {}}})", counts.runs, counts.finished)
+                      : runs + ", all checked" + reused)
               << '\n'
               << std::flush;
   } else {
     say(formatted(
         "{} on {}{}{}", runs, counted(ranks, "rank"), reused,
-        tally.batched > 0 ? formatted("; {} in batches on a device", tally.batched) : ""));
+        counts.batched > 0 ? formatted("; {} in batches on a device", counts.batched) : ""));
   }
 }
 
-void Console::finished(const PackedRun& run, const Tally& tally) {
+void Console::finished(const PackedRun& run, const RunCounts& counts) {
   constexpr int kMostMessages = 20;
-  const bool notable =
-      run.status != Status::ok && tally.missed - before_.missed <= kMostMessages && tally.runs > 1;
+  const bool notable = run.status != Status::ok &&
+                       counts.missed - before_.missed <= kMostMessages && counts.runs > 1;
   if (!verbose_ && !notable) return;
   say(formatted("run {} {}{}{}", run.run, kStatusNames.at(static_cast<size_t>(run.status)),
                 run.message.empty() ? "" : ": ", run.message));
 }
 
-void Console::tick(const Tally& tally) {
+void Console::tick(const RunCounts& counts) {
   const double now = watch_.seconds();
   // A log gets a line for each twentieth of the work, or each minute, but not each second.
-  const bool news = 20 * (tally.finished - shown_) >= tally.runs || now > shown_at_ + 60;
+  const bool news = 20 * (counts.finished - shown_) >= counts.runs || now > shown_at_ + 60;
   if (terminal_ ? now < shown_at_ + 0.1 : (now < shown_at_ + 2 || !news)) return;
   shown_at_ = now;
-  shown_ = tally.finished;
-  std::string line = formatted("{}/{} runs in {}", tally.finished, tally.runs, span_of(now));
-  if (tally.missed > 0) line += formatted(", {} not ok", tally.missed);
-  if (const auto done = static_cast<double>(tally.finished - before_.finished); done > 0) {
+  shown_ = counts.finished;
+  std::string line = formatted("{}/{} runs in {}", counts.finished, counts.runs, span_of(now));
+  if (counts.missed > 0) line += formatted(", {} not ok", counts.missed);
+  if (const auto done = static_cast<double>(counts.finished - before_.finished); done > 0) {
     line += formatted(", about {} left",
-                      span_of(now / done * static_cast<double>(tally.runs - tally.finished)));
+                      span_of(now / done * static_cast<double>(counts.runs - counts.finished)));
   }
   if (!terminal_) return say(line);
   std::cerr << formatted("{}[{:<20}] {}", kClearLine,
-                         std::string(20 * tally.finished / std::max<int64_t>(tally.runs, 1), '#'),
+                         std::string(20 * counts.finished / std::max<int64_t>(counts.runs, 1), '#'),
                          line);
 }
 
-void Console::end(Journal& results, const Tally& tally) {
-  const int64_t left = tally.runs - tally.finished;
+void Console::end(Journal& results, const RunCounts& counts) {
+  const int64_t left = counts.runs - counts.finished;
   say(formatted(
-      "{} of {} ok in {}{}{}", tally.finished - tally.missed, counted(tally.runs, "run"),
+      "{} of {} ok in {}{}{}", counts.finished - counts.missed, counted(counts.runs, "run"),
       span_of(watch_.seconds()), left > 0 ? formatted("; --fail-fast left {} undone", left) : "",
       options_.output && results.runs() > 0 ? "; results in " + options_.output->string() : ""));
   if (json_) {
@@ -99,11 +100,11 @@ void Console::end(Journal& results, const Tally& tally) {
   std::cout.flush();
 }
 
-void Console::stopped(const std::string& reason, const Tally& tally) {
+void Console::stopped(const std::string& reason, const RunCounts& counts) {
   say("hailpinn: " + reason);
-  if (tally.runs == 0) return;
+  if (counts.runs == 0) return;
   say(options_.output ? formatted("{} of {} saved; the same command goes on from there",
-                                  tally.finished, counted(tally.runs, "run"))
+                                  counts.finished, counted(counts.runs, "run"))
                       : "nothing is saved without -o");
 }
 

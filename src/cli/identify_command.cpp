@@ -99,19 +99,20 @@ int identify_command(const Words& words) {
   if (!arguments.parse(words, 10'000)) return kAllOk;
 
   return launch(arguments, std::nullopt, [&](const Words& overrides) {
+    const KeyTable& keys = builtin_tasks().keys();
     Words all;
     for (const Shortcut& shortcut : kShortcuts) {
       if (const auto value = arguments.find<std::string>(shortcut.option)) {
         // A column may be called "1e3" or "[mm]".
-        const bool text = find_key(shortcut.key)->type == Type::text;
+        const bool text = keys.find(shortcut.key)->type == Type::text;
         all.push_back(formatted("{}={}", shortcut.key, text ? to_toml(*value) : *value));
       }
     }
     if (const auto rows = arguments.find<Words>("rows"))
       all.push_back("record.rows=[" + join(*rows) + "]");
     all.insert(all.end(), overrides.begin(), overrides.end());
-    return parse_study(study_text(arguments), {.source = "the command line", .has_lines = false},
-                       all);
+    return parse_study(keys, study_text(arguments),
+                       {.source = "the command line", .has_lines = false}, all);
   });
 }
 

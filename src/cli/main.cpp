@@ -9,7 +9,6 @@
 #include "base/text.hpp"
 #include "base/version.hpp"
 #include "cli/commands.hpp"
-#include "study/keys.hpp"
 
 namespace hailpinn {
 namespace {
@@ -41,7 +40,7 @@ int dispatch(const std::string& name, const Words& words) {
       {"inspect", inspect_command},
       {"report", report_command},
       {"merge", merge_command},
-      {"keys", [](const Words&) { return print(describe_keys()); }}};
+      {"keys", [](const Words&) { return print(builtin_tasks().keys().to_markdown()); }}};
   if (name == "--help" || name == "-h" || name == "help") return print(kUsage);
   if (name == "--version") return print("hailpinn " + std::string(code_version()) + "\n");
   if (commands.contains(name)) return commands.at(name)(words);

@@ -217,21 +217,9 @@ class Trainer {
   int enough_speeds_ = kMostSpeeds;  // by the guide
 };
 
-}  // namespace
-
-bool marches(const TrainingJob& job) {
-  const Recipe& recipe = job.recipe;
-  return recipe.architecture == Architecture::separable &&
-         recipe.optimiser == Optimiser::levenberg_marquardt && recipe.tolerance && !recipe.epochs &&
-         !job.data;
-}
-
-Trained train(const TrainingJob& job) { return Trainer(job).run(); }
-
-double memory_needed(const TrainingJob& job, int samples) {
+double memory_needed(const TrainingJob& job, double speeds, int samples) {
   const Recipe& recipe = job.recipe;
   const NetworkShape shape = recipe.shape();
-  const double speeds = speed_count(job);
   const double rows = collocation_count(recipe) + samples;
   if (recipe.optimiser != Optimiser::levenberg_marquardt)
     return 200 * speeds * rows +
@@ -244,14 +232,27 @@ double memory_needed(const TrainingJob& job, int samples) {
                1.5 * std::pow(columns > 2 * speeds * rows ? speeds * rows : columns, 2));
 }
 
-std::optional<Workload> workload(const TrainingJob& job, int samples) {
-  if (marches(job)) return std::nullopt;
+}  // namespace
+
+bool marches(const TrainingJob& job) {
+  const Recipe& recipe = job.recipe;
+  return recipe.architecture == Architecture::separable &&
+         recipe.optimiser == Optimiser::levenberg_marquardt && recipe.tolerance && !recipe.epochs &&
+         !job.data;
+}
+
+Trained train(const TrainingJob& job) { return Trainer(job).run(); }
+
+TrainingCost training_cost(const TrainingJob& job, int samples) {
   const Recipe& recipe = job.recipe;
   const bool dense = recipe.architecture == Architecture::dense;
   const int speeds = speed_count(job),
             rows = (recipe.physics ? collocation_count(recipe) : 0) + samples;
-  return Workload{recipe.shape(), recipe.precision, dense ? 1 : speeds,
-                  dense ? speeds * rows : rows, recipe.optimiser == Optimiser::levenberg_marquardt};
+  const double bytes = memory_needed(job, speeds, samples);
+  if (marches(job)) return {bytes};
+  return {bytes, Workload{recipe.shape(), recipe.precision, dense ? 1 : speeds,
+                          dense ? speeds * rows : rows,
+                          recipe.optimiser == Optimiser::levenberg_marquardt}};
 }
 
 }  // namespace hailpinn

@@ -36,10 +36,12 @@ Trained train(const TrainingJob& job);
 // Whether it goes window by window, and not over the whole duration at once.
 bool marches(const TrainingJob& job);
 
-// Roughly, in bytes, with `samples` of data per speed.
-double memory_needed(const TrainingJob& job, int samples);
+struct TrainingCost {
+  double bytes = 0;                  // roughly
+  std::optional<Workload> workload;  // what each step asks of a device; nothing if the job marches
+};
 
-// What each step asks of a device; nothing if the job marches.
-std::optional<Workload> workload(const TrainingJob& job, int samples);
+// With `samples` of data per speed.
+TrainingCost training_cost(const TrainingJob& job, int samples);
 
 }  // namespace hailpinn

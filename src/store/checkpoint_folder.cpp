@@ -2,11 +2,8 @@
 
 #include <fcntl.h>
 
-#include <boost/serialization/map.hpp>
-
 #include "base/format.hpp"
 #include "base/version.hpp"
-#include "store/bytes.hpp"
 #include "store/envelope.hpp"
 
 namespace hailpinn {
@@ -15,8 +12,8 @@ namespace {
 namespace fs = std::filesystem;
 using Contents = std::pair<double, Checkpoint::State>;
 
-// As the kind of the envelope, since the state is raw memory.
-uint64_t build() { return checksum(formatted("{} {}", code_version(), __VERSION__)); }
+// As the kind of the envelope, since the state is raw memory. The 2 counts its layouts.
+uint64_t build() { return checksum(formatted("{} {} 2", code_version(), __VERSION__)); }
 
 }  // namespace
 

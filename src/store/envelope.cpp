@@ -23,7 +23,7 @@ std::optional<Envelope> whole_at(const File& file, uint64_t offset, uint64_t fil
 }
 
 // The next mark after `offset`, or else a place from which to look further.
-uint64_t look_on(const File& file, uint64_t offset) {
+uint64_t next_mark(const File& file, uint64_t offset) {
   constexpr size_t kStride = 1 << 16;
   const std::string bytes = file.read(offset + 1, kStride + Envelope::kMark.size());
   return offset + 1 + std::min(bytes.find(Envelope::kMark), kStride);
@@ -55,7 +55,7 @@ uint64_t scan_envelopes(const File& file,
       visit(*envelope, offset + sizeof(Envelope));
       offset = end = offset + sizeof(Envelope) + envelope->size;
     } else {
-      offset = look_on(file, offset);
+      offset = next_mark(file, offset);
     }
   }
   return end;

@@ -6,10 +6,10 @@
 #include <algorithm>
 #include <unordered_set>
 
+#include "base/bytes.hpp"
 #include "base/error.hpp"
 #include "base/format.hpp"
 #include "base/interrupt.hpp"
-#include "store/bytes.hpp"
 #include "store/envelope.hpp"
 
 namespace hailpinn {
@@ -17,8 +17,9 @@ namespace {
 
 namespace fs = std::filesystem;
 
-// The kind of a finished run's envelope is its status. A change to their bytes needs new kinds.
-constexpr uint64_t kNote = 16;
+// The kind of a finished run's envelope is kRun plus its status. A change to their bytes needs
+// higher kinds. Earlier versions wrote lower ones, and the runs in those are computed again.
+constexpr uint64_t kRun = 32, kNote = kRun + 16;
 
 [[noreturn]] void refuse_to_lose(const std::string& what) {
   throw InputError(what + "; choose another file with -o, or add --overwrite");
@@ -39,11 +40,11 @@ std::unique_ptr<SavedRuns> open_replaceable(const fs::path& path) try {
 PackedRun PackedRun::of(const Finished& finished) {
   const Result& result = finished.result;
   return {result.run, result.status, result.message, result.seconds,
-          enclose(static_cast<uint64_t>(result.status), finished.key, to_bytes(finished))};
+          enclose(kRun + static_cast<uint64_t>(result.status), finished.key, to_bytes(finished))};
 }
 
 Finished PackedRun::unpack() const {
-  auto finished = from_bytes<Finished>(bytes.substr(sizeof(Envelope)));
+  auto finished = from_bytes<Finished>(std::string_view(bytes).substr(sizeof(Envelope)));
   finished.result.run = run;
   finished.result.seconds = seconds;
   return finished;
@@ -122,9 +123,13 @@ Journal::Found Journal::scan_journal(bool dry_run) {
   end_ = scan_envelopes(*file_, [&](const Envelope& envelope, uint64_t offset) {
     Place place{.offset = offset, .size = envelope.size};
     if (envelope.kind == kNote) return notes_[envelope.key].push_back(place);
-    if (envelope.kind >= kStatusNames.size())
+    if (envelope.kind < kRun) {
+      found.try_emplace(envelope.key);
+      return;
+    }
+    if (envelope.kind >= kRun + kStatusNames.size())
       throw InputError(file_->path().string() + ": a later version of hailpinn wrote it");
-    place.status = static_cast<Status>(envelope.kind);
+    place.status = static_cast<Status>(envelope.kind - kRun);
     found[envelope.key] = place;
     notes_.erase(envelope.key);
   });
@@ -145,6 +150,7 @@ Journal::Found Journal::index(SavedRuns& saved) {
 
 // The later of two results wins, unless it alone failed.
 void Journal::offer(Place& held, const Place& later) {
+  if (!later.status) return;
   if (later.status != Status::failed || held.status.value_or(Status::failed) == Status::failed)
     held = later;
 }
@@ -234,7 +240,7 @@ Finished Journal::fetch(const Placed& placed) {
   return finished;
 }
 
-void Journal::publish(const std::function<void()>& poll) {
+void Journal::publish() {
   std::unique_lock lock(mutex_);
   const uint64_t changes = changes_;
   if (!owned_ || changes == published_) return;
@@ -242,7 +248,7 @@ void Journal::publish(const std::function<void()>& poll) {
   lock.unlock();
   if (!all.empty()) {
     write_results(*output_, stamp_, std::ssize(all), [&](int64_t index) {
-      poll();
+      check_interrupt();
       return fetch(all[index]);
     });
   }

@@ -16,6 +16,8 @@ struct PackedRun {
   double seconds = 0;
   std::string bytes;
 
+  static auto members(auto& x) { return std::tie(x.run, x.status, x.message, x.seconds, x.bytes); }
+
   static PackedRun of(const Finished& finished);
   [[nodiscard]] Finished unpack() const;
 };
@@ -49,9 +51,9 @@ class Journal {
   [[nodiscard]] std::vector<std::string> notes(int64_t run) const;
 
   // One other thread may call these two while runs are appended. publish() brings the results file
-  // up to date; it calls `poll` often, which may throw Interrupted to leave the file as it was.
+  // up to date; if it throws Interrupted, the file is as it was.
   void sync() const;
-  void publish(const std::function<void()>& poll);
+  void publish();
 
   // Ends appending. The journal's file goes if the results file holds all that it does.
   void close();

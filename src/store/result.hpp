@@ -13,6 +13,8 @@ struct Axis {
   std::string name;
   size_t size = 0;
   std::vector<std::string> labels;
+
+  static auto members(auto& x) { return std::tie(x.name, x.size, x.labels); }
 };
 
 struct Array {
@@ -21,6 +23,8 @@ struct Array {
   std::vector<double> values;  // the last axis varies fastest
   std::string units;
   bool whole = false;  // flags and counts: saved as integers, and padded with -1
+
+  static auto members(auto& x) { return std::tie(x.path, x.axes, x.values, x.units, x.whole); }
 };
 
 enum class Status { ok, not_converged, failed };
@@ -36,6 +40,11 @@ struct Result {
   std::vector<Field> fields;
   std::vector<Array> arrays;
   int64_t rank = 0;
+
+  static auto members(auto& x) {
+    return std::tie(x.run, x.task, x.status, x.message, x.seconds, x.settings, x.fields, x.arrays,
+                    x.rank);
+  }
 
   void add(std::string name, Value value, std::string units = "") {
     fields.push_back({std::move(name), std::move(value), std::move(units)});

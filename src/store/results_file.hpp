@@ -13,7 +13,7 @@ namespace hailpinn {
 
 inline constexpr int kFormatVersion = 1;
 
-using RunKey = uint64_t;  // see run_key()
+using RunKey = uint64_t;  // see TaskRegistry::run_key()
 
 // A result, with what it is known by and where and when it was begun.
 struct Finished {
@@ -23,6 +23,10 @@ struct Finished {
   double started = 0;  // in seconds since 1970
   std::string device = "cpu";
   int64_t batch = 1;  // runs that shared it
+
+  static auto members(auto& x) {
+    return std::tie(x.result, x.key, x.host, x.started, x.device, x.batch);
+  }
 };
 
 struct StudyStamp {

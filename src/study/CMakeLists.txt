@@ -1,1 +1,1 @@
-hailpinn_layer(study USES physics PRIVATE tomlplusplus::tomlplusplus)
+hailpinn_layer(study USES base PRIVATE tomlplusplus::tomlplusplus)

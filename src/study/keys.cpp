@@ -1,11 +1,10 @@
 #include "study/keys.hpp"
 
 #include <cmath>
-#include <map>
+#include <stdexcept>
 
 #include "base/format.hpp"
 #include "base/text.hpp"
-#include "physics/terms.hpp"
 
 namespace hailpinn {
 
@@ -48,53 +47,25 @@ std::string Key::rule() const {
   return "";
 }
 
-std::span<const Key> all_keys() {
-  static const Keys keys = [] {
-    Keys all{
-        {"task",
-         Type::choice,
-         "What to do. Required.",
-         {},
-         {},
-         {"simulate", "train", "identify", "discover", "design", "assess"}},
-        {"seed", Type::integer, "Of the weights and of any noise.", int64_t{1}, kNotNegative},
-        {"name", Type::text, "A label for a `[[sweep.case]]`."},
-    };
-    add_system_keys(all);
-    add_train_keys(all);
-    add_load_operator_keys(all);
-    add_identify_keys(all);
-    add_decision_keys(all);
-    return all;
-  }();
-  return keys;
+void KeyTable::add(Key key) {
+  if (!positions_.emplace(key.name, keys_.size()).second)
+    throw std::logic_error(formatted("the key {} is declared twice", key.name));
+  keys_.push_back(std::move(key));
 }
 
-const Key* find_key(std::string_view name) {
-  static const auto by_name = [] {
-    std::map<std::string, const Key*, std::less<>> map;
-    for (const Key& key : all_keys()) map[key.name] = &key;
-    return map;
-  }();
+const Key* KeyTable::find(std::string_view name) const {
   constexpr std::string_view kRecord = "record.";
   const size_t rest = name.find_first_not_of("0123456789", kRecord.size());
   const bool numbered = name.starts_with(kRecord) && rest != name.npos && name[rest] == '.' &&
                         rest > kRecord.size() && rest < kRecord.size() + 6;
   const auto found =
-      numbered ? by_name.find("record" + std::string(name.substr(rest))) : by_name.find(name);
-  return found == by_name.end() ? nullptr : found->second;
+      numbered ? positions_.find("record" + std::string(name.substr(rest))) : positions_.find(name);
+  return found == positions_.end() ? nullptr : &keys_[found->second];
 }
 
-std::vector<std::string> term_names() {
-  std::vector<std::string> names;
-  names.reserve(kTermCount);
-  for (const TermInfo& term : kTerms) names.emplace_back(term.name);
-  return names;
-}
-
-std::string describe_keys() {
+std::string KeyTable::to_markdown() const {
   std::string table = "| Key | Value | Default | Meaning |\n|---|---|---|---|\n";
-  for (const Key& key : all_keys()) {
+  for (const Key& key : keys_) {
     table += formatted("| `{}` | {} | {} | {} |\n", key.name, key.rule(),
                        key.fallback ? to_text(*key.fallback) : "", key.help);
   }

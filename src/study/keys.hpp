@@ -3,8 +3,8 @@
 // Every study key is declared once. Parsing, checking, `--help` and the docs read the declaration.
 
 #include <limits>
+#include <map>
 #include <optional>
-#include <span>
 
 #include "study/value.hpp"
 
@@ -45,20 +45,20 @@ struct Key {
 };
 
 using Keys = std::vector<Key>;
-void add_system_keys(Keys& keys);
-void add_decision_keys(Keys& keys);
-void add_train_keys(Keys& keys);
-void add_load_operator_keys(Keys& keys);
-void add_identify_keys(Keys& keys);
 
-std::span<const Key> all_keys();
+// The keys that a study may use, in the order of their declaration.
+class KeyTable {
+ public:
+  void add(Key key);
 
-// Also finds "record.2.file". Null if there is no such key.
-const Key* find_key(std::string_view name);
+  [[nodiscard]] const Keys& all() const { return keys_; }
+  // Also finds "record.2.file". Null if there is no such key.
+  [[nodiscard]] const Key* find(std::string_view name) const;
+  [[nodiscard]] std::string to_markdown() const;
 
-std::vector<std::string> term_names();
-
-// A Markdown table of all keys.
-std::string describe_keys();
+ private:
+  Keys keys_;
+  std::map<std::string, size_t, std::less<>> positions_;
+};
 
 }  // namespace hailpinn

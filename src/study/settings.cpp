@@ -6,15 +6,12 @@
 #include "base/format.hpp"
 
 namespace hailpinn {
-namespace {
 
-const Key& declared(std::string_view name) {
-  const Key* key = find_key(name);
+const Key& Settings::declared(std::string_view name) const {
+  const Key* key = keys->find(name);
   if (!key) throw std::logic_error(formatted("the key {} is not declared", name));
   return *key;
 }
-
-}  // namespace
 
 void Settings::apply(const Settings& patch) {
   for (const auto& [key, setting] : patch.given) given.insert_or_assign(key, setting);

@@ -23,13 +23,15 @@ struct SettingsUse {
 // "record.file" sets that key in all of them.
 class Settings {
  public:
-  std::string source;  // the study file, for what is missing from it
+  const KeyTable* keys = nullptr;  // which must outlive them
+  std::string source;              // the study file, for what is missing from it
   std::map<std::string, Setting, std::less<>> given;
 
   std::shared_ptr<SettingsUse> use;  // kept if it is there, and shared with copies
 
   void apply(const Settings& patch);
 
+  [[nodiscard]] const Key& declared(std::string_view name) const;
   [[nodiscard]] bool has(std::string_view key) const;
   // The first key given under a prefix such as "load.", if any.
   [[nodiscard]] std::optional<std::string> first_under(std::string_view prefix) const;
@@ -48,6 +50,11 @@ class Settings {
   [[nodiscard]] T get(std::string_view key) const {
     if (!value(key)) missing(key);
     return std::get<T>(*value(key));
+  }
+  [[nodiscard]] double number(std::string_view key) const { return get<double>(key); }
+  // A whole number whose limits fit an int.
+  [[nodiscard]] int count(std::string_view key) const {
+    return static_cast<int>(get<int64_t>(key));
   }
   // For a default that depends on the rest of the job, such as a preset's or a recipe's.
   template <class T>

@@ -51,13 +51,13 @@ double count_runs(std::span<const SweepAxis> sweep) {
 
 int64_t Study::runs() const { return static_cast<int64_t>(count_runs(sweep)); }
 
-Scenario Study::scenario(int64_t run) const {
-  Scenario scenario{run, base, swept(run)};
-  scenario.settings.use = std::make_shared<SettingsUse>();
+Settings Study::scenario(int64_t run) const {
+  Settings settings = base;
+  settings.use = std::make_shared<SettingsUse>();
   for_each_choice(*this, run, [&](const SweepAxis&, const SweepAxis::Choice& choice) {
-    scenario.settings.apply(choice.patch);
+    settings.apply(choice.patch);
   });
-  return scenario;
+  return settings;
 }
 
 std::vector<Field> Study::swept(int64_t run) const {
@@ -70,7 +70,7 @@ std::vector<Field> Study::swept(int64_t run) const {
 
 std::string Study::resolved() const {
   Settings all = base;
-  for (const Key& key : all_keys()) {
+  for (const Key& key : base.keys->all()) {
     // Some tables act by being there, so their defaults are written only if they are.
     const std::string table = key.name.substr(0, key.name.rfind('.') + 1);
     if (key.fallback && table != "record." && base.first_under(table)) {

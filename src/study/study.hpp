@@ -1,6 +1,7 @@
 #pragma once
 
 #include <filesystem>
+#include <span>
 
 #include "study/settings.hpp"
 
@@ -22,19 +23,13 @@ struct SweepAxis {
 // As a double, since it may be absurd.
 double count_runs(std::span<const SweepAxis> sweep);
 
-struct Scenario {
-  int64_t run = 0;
-  Settings settings;
-  std::vector<Field> swept;
-};
-
 struct Study {
   std::string typed;
   Settings base;
   std::vector<SweepAxis> sweep;  // the last varies fastest
 
   [[nodiscard]] int64_t runs() const;
-  [[nodiscard]] Scenario scenario(int64_t run) const;
+  [[nodiscard]] Settings scenario(int64_t run) const;
   [[nodiscard]] std::vector<Field> swept(int64_t run) const;
   // As a study file, with the overrides and defaults applied and the paths absolute.
   [[nodiscard]] std::string resolved() const;
@@ -48,9 +43,10 @@ struct Origin {
 };
 
 // `overrides` are KEY=VALUE. Throws InputError with the file and line.
-Study read_study(const std::filesystem::path& file, std::span<const std::string> overrides = {});
+Study read_study(const KeyTable& keys, const std::filesystem::path& file,
+                 std::span<const std::string> overrides = {});
 
-Study parse_study(std::string text, const Origin& origin,
+Study parse_study(const KeyTable& keys, std::string text, const Origin& origin,
                   std::span<const std::string> overrides = {});
 
 }  // namespace hailpinn

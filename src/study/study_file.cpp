@@ -33,7 +33,7 @@ void read_document(const toml::table& document, const Origin& origin, Study& stu
   refuse_long_names(document, origin);
   for (const auto& [name, node] : entries(document, "")) {
     if (name == "sweep" || name.starts_with(kSweep)) {
-      collect_axes(*node, name.substr(std::min(name.size(), kSweep.size())), origin, study.sweep);
+      collect_axes(*node, name.substr(std::min(name.size(), kSweep.size())), origin, study);
     } else {
       collect(*node, name, origin, study.base);
     }
@@ -56,7 +56,7 @@ void apply_override(const std::string& assignment, const std::filesystem::path& 
   } catch (const std::runtime_error&) {
     document.insert(key, value);  // a bare word, since the shell takes the quotes off
   }
-  Study patch;
+  Study patch{.base = {study.base.keys}};
   read_document(document, origin, patch);
 
   // An override wins over the file's sweep of the same key, and over its cases.
@@ -86,9 +86,10 @@ void apply_override(const std::string& assignment, const std::filesystem::path& 
 
 }  // namespace
 
-Study parse_study(std::string text, const Origin& origin, std::span<const std::string> overrides) {
+Study parse_study(const KeyTable& keys, std::string text, const Origin& origin,
+                  std::span<const std::string> overrides) {
   const std::string& source = origin.source;
-  Study study{std::move(text), {source}};
+  Study study{std::move(text), {&keys, source}};
   check_before_parsing(study.typed, source);
   try {
     read_document(toml::parse(study.typed), origin, study);
@@ -102,8 +103,9 @@ Study parse_study(std::string text, const Origin& origin, std::span<const std::s
   return study;
 }
 
-Study read_study(const std::filesystem::path& file, std::span<const std::string> overrides) {
-  return parse_study(read_file(file, kMostStudyBytes), {file.string(), file.parent_path()},
+Study read_study(const KeyTable& keys, const std::filesystem::path& file,
+                 std::span<const std::string> overrides) {
+  return parse_study(keys, read_file(file, kMostStudyBytes), {file.string(), file.parent_path()},
                      overrides);
 }
 

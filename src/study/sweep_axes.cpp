@@ -52,7 +52,8 @@ std::vector<std::vector<double>> draw(bool sobol, int64_t seed, size_t dimension
 
 class SweepReader {
  public:
-  SweepReader(const Origin& origin, std::vector<SweepAxis>& axes) : origin_(origin), axes_(axes) {}
+  SweepReader(const Origin& origin, Study& study)
+      : origin_(origin), keys_(*study.base.keys), axes_(study.sweep) {}
 
   void read(const toml::node& node, const std::string& name) {
     const auto* table = node.as_table();
@@ -115,7 +116,7 @@ class SweepReader {
   void add_choice(const toml::node& node, const Origin& origin) {
     SweepAxis& axis = axes_.back();
     const std::string& name = axis.name;
-    SweepAxis::Choice choice{std::ssize(axis.choices)};
+    SweepAxis::Choice choice{std::ssize(axis.choices), {&keys_}};
     if (name == "case" && !node.is_table())
       refuse_at(node, origin, "each case must be a [[sweep.case]] table");
     collect(node, name == "case" ? "" : name, origin, choice.patch);
@@ -151,7 +152,7 @@ class SweepReader {
              name, counted ? ", count = N" : "");
     }
     if (log && *from <= 0) refuse(table, "a log range of {} must begin above 0", name);
-    const Key* key = find_key(name);
+    const Key* key = keys_.find(name);
     return {*from, *to, log, key && key->type == Type::integer};
   }
 
@@ -234,7 +235,7 @@ class SweepReader {
     if (count == 0 || keys.empty())
       refuse(table, "[sweep.{}] needs count = N, and at least one key to sample", group);
     if (count > kMostRuns) refuse(table, "a study may have at most {} runs", kMostRuns);
-    if (count * std::ssize(keys) > kMostSweptValues || keys.size() > all_keys().size())
+    if (count * std::ssize(keys) > kMostSweptValues || keys.size() > keys_.all().size())
       refuse(table, "a sweep may have at most {} values over all its keys", kMostSweptValues);
     const auto points = draw(method == "sobol", seed, keys.size(), count);
     for (size_t d = 0; d < keys.size(); ++d) {
@@ -266,14 +267,15 @@ class SweepReader {
   }
 
   const Origin& origin_;
+  const KeyTable& keys_;
   std::vector<SweepAxis>& axes_;
 };
 
 }  // namespace
 
 void collect_axes(const toml::node& node, const std::string& name, const Origin& origin,
-                  std::vector<SweepAxis>& axes) {
-  SweepReader(origin, axes).read(node, name);
+                  Study& study) {
+  SweepReader(origin, study).read(node, name);
 }
 
 }  // namespace hailpinn

@@ -8,6 +8,6 @@ namespace hailpinn {
 
 // Adds the axes of the entry `name` under [sweep], or with no name those of the whole table.
 void collect_axes(const toml::node& node, const std::string& name, const Origin& origin,
-                  std::vector<SweepAxis>& axes);
+                  Study& study);
 
 }  // namespace hailpinn

@@ -1,7 +1,6 @@
 #include "study/toml_checks.hpp"
 
 #include <algorithm>
-#include <utility>
 
 #include "base/error.hpp"
 #include "base/format.hpp"
@@ -12,19 +11,14 @@ namespace {
 constexpr int kMostParts = 16;
 constexpr size_t kLongestName = 200;
 
-bool is_ascii(unsigned char c) { return c < 0x80; }
-
-// The last character of the string that opens at `at`, or of its part that is safe to parse.
+// The last character of the string that opens at `at`.
 size_t end_of_string(std::string_view text, size_t at) {
   const char quote = text[at];
   const std::string three(3, quote);
   const std::string mark = text.substr(at).starts_with(three) ? three : std::string(1, quote);
   for (at += mark.size(); at < text.size(); ++at) {
     if (text.substr(at).starts_with(mark)) break;
-    if (quote != '"' || text[at] != '\\') continue;
-    // In a string of several lines, the library looks for blanks after a backslash too.
-    const size_t next = text.find_first_not_of(" \t\r\n", ++at);
-    if (mark == three && next != text.npos && !is_ascii(text[next])) return next - 1;
+    if (quote == '"' && text[at] == '\\') ++at;
   }
   // A string of several lines may end in quotes of its own.
   while (mark == three && at + 1 < text.size() && text[at + 1] == quote) ++at;
@@ -42,18 +36,12 @@ void check_before_parsing(std::string_view text, const std::string& source) {
   int parts = 1;
   for (size_t at = 0; at < text.size(); ++at) {
     const char c = text[at];
-    bool plain = is_ascii(c);
-    if (c == '"' || c == '\'') {
-      const size_t first = std::exchange(at, end_of_string(text, at));
-      // The library reads on through a quote that a word or number runs into.
-      if (first > 0 && std::string_view(" \t\r\n=[{,").find(text[first - 1]) == text.npos)
-        plain = std::ranges::all_of(text.substr(first, at - first), is_ascii);
-    }
+    if (c == '"' || c == '\'') at = end_of_string(text, at);
     if (c == '#') at = std::min(text.find('\n', at), text.size()) - 1;
     if (c == '\n' || c == ',' || c == '=') parts = 1;
     if (c == '.' && ++parts > kMostParts)
       refuse(at, formatted("a key may have at most {} parts", kMostParts));
-    if (!plain) {
+    if (static_cast<unsigned char>(c) >= 0x80) {
       refuse(at,
              "not valid TOML: only plain ASCII may stand here; look for curly "
              "quotes, a typographic minus, a non-breaking space or UTF-16");

@@ -155,10 +155,10 @@ class Converter {
   const Origin& origin_;
 };
 
-std::string nearest_key(const std::string& name) {
+std::string nearest_key(const KeyTable& keys, const std::string& name) {
   std::vector<std::string> all;
   const std::string leaf = name.substr(name.rfind('.') + 1);
-  for (const Key& key : all_keys()) {
+  for (const Key& key : keys.all()) {
     // The right word in the wrong table is as common as a wrong letter.
     if (key.name == leaf || key.name.ends_with("." + leaf)) return key.name;
     all.push_back(key.name);
@@ -166,9 +166,9 @@ std::string nearest_key(const std::string& name) {
   return nearest(name, all);
 }
 
-bool is_table_name(const std::string& name) {
+bool is_table_name(const KeyTable& keys, const std::string& name) {
   const std::string prefix = name + ".";
-  return std::ranges::any_of(all_keys(),
+  return std::ranges::any_of(keys.all(),
                              [&](const Key& key) { return key.name.starts_with(prefix); });
 }
 
@@ -197,15 +197,16 @@ std::vector<std::pair<std::string, const toml::node*>> entries(const toml::table
 
 void collect(const toml::node& node, const std::string& name, const Origin& origin,
              Settings& into) {
-  const Key* key = find_key(name);
+  const KeyTable& keys = *into.keys;
+  const Key* key = keys.find(name);
   // `offset` may be one number, or a table of them.
-  if (key && !(node.is_table() && is_table_name(key->name))) {
+  if (key && !(node.is_table() && is_table_name(keys, key->name))) {
     const auto [old, fresh] =
         into.given.try_emplace(name, Converter(*key, origin).convert(node), place_of(node, origin));
     if (!fresh)
       refuse_at(node, origin, formatted("{} is already set at {}", name, old->second.place));
   } else if (name == "record" && node.is_array_of_tables()) {
-    constexpr size_t kMostRecords = 100'000;  // find_key() takes five digits
+    constexpr size_t kMostRecords = 100'000;  // KeyTable::find() takes five digits
     if (node.as_array()->size() > kMostRecords)
       refuse_at(node, origin, formatted("a study may have at most {} records", kMostRecords));
     int index = 0;
@@ -217,15 +218,16 @@ void collect(const toml::node& node, const std::string& name, const Origin& orig
     }
   } else if (const auto* table = node.as_table()) {
     for (const auto& [inner, child] : entries(*table, name)) collect(*child, inner, origin, into);
-  } else if (is_table_name(name)) {
+  } else if (is_table_name(keys, name)) {
     refuse_at(node, origin, formatted("{} must be a table, such as [{}]", name, name));
   } else {
     // A record's number is ours, not the user's.
     const size_t rest =
         name.starts_with("record.") ? name.find_first_not_of(".0123456789", 6) : name.npos;
     const std::string typed = rest == name.npos ? name : "record." + name.substr(rest);
-    refuse_at(node, origin,
-              formatted("unknown key \"{:.80}\"; did you mean \"{}\"?", typed, nearest_key(typed)));
+    refuse_at(
+        node, origin,
+        formatted("unknown key \"{:.80}\"; did you mean \"{}\"?", typed, nearest_key(keys, typed)));
   }
 }
 

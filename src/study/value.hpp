@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <string>
+#include <tuple>
 #include <variant>
 #include <vector>
 
@@ -30,6 +31,8 @@ struct Field {
   std::string name;
   Value value;
   std::string units;
+
+  static auto members(auto& x) { return std::tie(x.name, x.value, x.units); }
 };
 
 }  // namespace hailpinn

@@ -1,2 +1,3 @@
 hailpinn_layer(tasks USES decision saved)
-set_property(SOURCE task.cpp PROPERTY COMPILE_DEFINITIONS HAILPINN_TORCH=$<BOOL:${HAILPINN_TORCH}>)
+set_property(SOURCE train/task.cpp PROPERTY
+             COMPILE_DEFINITIONS HAILPINN_TORCH=$<BOOL:${HAILPINN_TORCH}>)

@@ -4,7 +4,6 @@
 
 #include "base/format.hpp"
 #include "base/text.hpp"
-#include "saved/deeponet_arrays.hpp"
 #include "saved/law_arrays.hpp"
 #include "store/envelope.hpp"
 #include "store/results_file.hpp"
@@ -24,7 +23,30 @@ std::filesystem::path from_here(const std::string& path) {
   return near;
 }
 
+std::vector<SavedLaw> read_laws(const std::filesystem::path& file, std::optional<int64_t> run) {
+  constexpr size_t kMostLaws = 100;
+  const std::vector<int64_t> runs = runs_with_law(file, run);
+  if (runs.size() > kMostLaws) {
+    throw InputError(
+        formatted("{}: it holds {} laws; choose one by its run", file.string(), runs.size()));
+  }
+  std::vector<SavedLaw> found;
+  for (const int64_t each : runs) {
+    std::string name = join(read_swept_names(file, each), " ");
+    if (name.empty()) name = file.stem();
+    if (std::ranges::count(found, name, &SavedLaw::name) > 0) name += formatted(" run {}", each);
+    found.push_back({std::move(name), read_law(file, each)});
+  }
+  return found;
+}
+
 }  // namespace
+
+std::string fingerprint_of(const Result& result) {
+  std::string parts;
+  for (const Array& array : result.arrays) parts += std::to_string(checksum_of(array.values));
+  return parts;
+}
 
 const Table& InputFiles::table(const std::string& path) {
   if (const auto known = tables_.find(path); known != tables_.end()) return known->second;
@@ -53,33 +75,17 @@ const std::vector<std::string>& InputFiles::matches(const std::string& pattern) 
 }
 
 const std::vector<SavedLaw>& InputFiles::laws(const std::string& path, std::optional<int64_t> run) {
-  constexpr size_t kMostLaws = 100;
-  if (const auto known = laws_.find({path, run}); known != laws_.end()) return known->second;
-  const std::filesystem::path file = from_here(path);
-  const std::vector<int64_t> runs = runs_with_law(file, run);
-  if (runs.size() > kMostLaws) {
-    throw InputError(
-        formatted("{}: it holds {} laws; choose one by its run", file.string(), runs.size()));
-  }
-  std::vector<SavedLaw> found;
-  for (const int64_t each : runs) {
-    std::string name = join(read_swept_names(file, each), " ");
-    if (name.empty()) name = file.stem();
-    if (std::ranges::count(found, name, &SavedLaw::name) > 0) name += formatted(" run {}", each);
-    found.push_back({std::move(name), read_law(file, each)});
-  }
-  return laws_[{path, run}] = std::move(found);
+  return saved(path, run, [&] { return read_laws(from_here(path), run); });
 }
 
 std::string InputFiles::law_fingerprint(const std::string& path, std::optional<int64_t> run) {
   std::string parts;
   try {
     for (const auto& [name, law] : laws(path, run)) {
-      Result saved;
-      add_law(saved, law.system);
-      add_measurement(saved, law);
-      parts += name;
-      for (const Array& array : saved.arrays) parts += std::to_string(checksum_of(array.values));
+      Result result;
+      add_law(result, law.system);
+      add_measurement(result, law);
+      parts += name + fingerprint_of(result);
     }
   } catch (const InputError&) {
     return "unread";
@@ -87,27 +93,11 @@ std::string InputFiles::law_fingerprint(const std::string& path, std::optional<i
   return std::to_string(checksum(parts));
 }
 
-const InputFiles::Start& InputFiles::start(const Settings& settings) {
-  const std::pair source{settings.get<std::string>("train.start"),
-                         settings.find<int64_t>("train.start_run")};
-  if (const auto known = starts_.find(source); known != starts_.end()) return known->second;
-  DeepOnet model = at_key(settings, "train.start", [&] {
-    return read_deeponet(std::filesystem::proximate(source.first), source.second,
-                         "train.start_run");
-  });
-  Result saved;
-  add_deeponet(saved, model);
-  std::string parts;
-  for (const Array& array : saved.arrays) parts += std::to_string(checksum_of(array.values));
-  return starts_[source] = {std::make_shared<LawPredictor>(std::move(model)), parts};
-}
-
 std::vector<std::filesystem::path> InputFiles::paths() const {
   std::vector<std::filesystem::path> all;
   all.reserve(tables_.size());
   for (const auto& [path, table] : tables_) all.emplace_back(path);
-  for (const auto& [source, laws] : laws_) all.emplace_back(source.first);
-  for (const auto& [source, start] : starts_) all.emplace_back(source.first);
+  for (const auto& [source, value] : saved_) all.emplace_back(std::get<0>(source));
   return all;
 }
 

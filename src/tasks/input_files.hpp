@@ -1,15 +1,16 @@
 #pragma once
 
+#include <any>
 #include <map>
+#include <typeindex>
 
 #include "base/error.hpp"
 #include "physics/measured_law.hpp"
 #include "records/table.hpp"
+#include "store/result.hpp"
 #include "study/settings.hpp"
 
 namespace hailpinn {
-
-class LawPredictor;
 
 struct SavedLaw {
   std::string name;  // from the run's swept keys, or else the file's
@@ -28,12 +29,13 @@ class InputFiles {
   const std::vector<std::string>& matches(const std::string& pattern);
   // The law of that run of a results file; without a run, all its identified laws.
   const std::vector<SavedLaw>& laws(const std::string& path, std::optional<int64_t> run);
-  // The DeepONet that train.start names, with a checksum of its weights.
-  struct Start {
-    std::shared_ptr<LawPredictor> predictor;
-    std::string fingerprint;
-  };
-  const Start& start(const Settings& settings);
+  // What `read` gives for that run of a results file, which is kept by its type.
+  template <class Read, class T = std::invoke_result_t<Read>>
+  const T& saved(const std::string& path, std::optional<int64_t> run, Read read) {
+    const Source source{path, run, typeid(T)};
+    if (!saved_.contains(source)) saved_.emplace(source, read());
+    return *std::any_cast<T>(&saved_.at(source));
+  }
 
   [[nodiscard]] std::vector<std::filesystem::path> paths() const;
   // Changes if the file's name, columns or numbers do, but not if it moves to another folder.
@@ -42,12 +44,16 @@ class InputFiles {
   std::string law_fingerprint(const std::string& path, std::optional<int64_t> run);
 
  private:
-  std::map<std::pair<std::string, std::optional<int64_t>>, Start> starts_;
+  using Source = std::tuple<std::string, std::optional<int64_t>, std::type_index>;
+
+  std::map<Source, std::any> saved_;
   std::map<std::string, Table> tables_;
-  std::map<std::pair<std::string, std::optional<int64_t>>, std::vector<SavedLaw>> laws_;
   std::map<std::string, std::vector<std::string>> matches_;
   std::map<std::string, std::string> fingerprints_;
 };
+
+// The checksums of its arrays.
+std::string fingerprint_of(const Result& result);
 
 // Runs `read`, and puts the key's place in front of any InputError.
 template <class Read>

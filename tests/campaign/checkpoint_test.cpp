@@ -12,29 +12,42 @@ struct Sittings {
   int steps = 0;  // of the optimiser, in all sittings
 };
 
+// A training that is interrupted after so many steps.
+struct Interrupting final : Plan {
+  std::unique_ptr<Plan> training;
+  int left;
+  int& steps;
+
+  Interrupting(std::unique_ptr<Plan> plan, int length, int& count)
+      : training(std::move(plan)), left(length), steps(count) {}
+  [[nodiscard]] Needs needs() const override { return training->needs(); }
+  void run(Result& result, RunContext& context) override {
+    context.checkpoint.save = [this, save = context.checkpoint.save](const auto& state) {
+      if (left-- == 0) {
+        save(state);
+        throw Interrupted();
+      }
+      ++steps;
+    };
+    training->run(result, context);
+  }
+};
+
 // Trains until done, and is interrupted after every so many steps.
 Sittings train_in_sittings(const std::string& keys, int length) {
+  Sittings sittings;
+  Task train = *builtin_tasks().find("train");
+  train.plan = [&, plan = train.plan](const Settings& settings, InputFiles& files) {
+    return std::make_unique<Interrupting>(plan(settings, files), length, sittings.steps);
+  };
+  const TaskRegistry tasks({train});
   const Study study = parse_study(
+      tasks.keys(),
       "task = 'train'\nsystem.preset = 'soft'\ntrain.collocation = 'adaptive'\n" + keys, {"study"});
   const CheckpointFolder folder(testing::TempDir() + std::to_string(getpid()));
-  Sittings sittings;
-  const auto interrupting = [&](const Settings& settings, InputFiles& files) {
-    Plan plan = plan_task(settings, files);
-    plan.run = [&, run = plan.run, checkpoint = plan.checkpoint](Result& result) {
-      checkpoint->save = [&, save = checkpoint->save, left = length](const auto& state) mutable {
-        if (left-- == 0) {
-          save(state);
-          throw Interrupted();
-        }
-        ++sittings.steps;
-      };
-      return run(result);
-    };
-    return plan;
-  };
   InputFiles files;
   do {
-    Worker worker(study, files, {.checkpoints = folder, .planner = interrupting});
+    Worker worker(tasks, study, files, {.checkpoints = folder});
     sittings.result = worker.perform({{0}, {1}}).runs.at(0).packed.unpack().result;
   } while (++sittings.count < 100 && sittings.result.status == Status::failed);
   folder.remove_all();

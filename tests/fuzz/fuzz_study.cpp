@@ -5,8 +5,7 @@
 
 #include "base/error.hpp"
 #include "study/study.hpp"
-#include "tasks/run_key.hpp"
-#include "tasks/task.hpp"
+#include "tasks/registry.hpp"
 
 namespace hailpinn {
 namespace {
@@ -16,7 +15,7 @@ bool names_only_files_here(const Settings& settings) {
     return path.parent_path() == std::filesystem::current_path();
   };
   return std::ranges::all_of(settings.given, [&](const auto& entry) {
-    const Type type = find_key(entry.first)->type;
+    const Type type = settings.declared(entry.first).type;
     const Value& value = entry.second.value;
     if (type == Type::paths)
       return std::ranges::all_of(std::get<std::vector<std::string>>(value), here);
@@ -26,16 +25,17 @@ bool names_only_files_here(const Settings& settings) {
 
 void check_study(std::string text) {
   static InputFiles files;
-  const Study study = parse_study(std::move(text), {"fuzzed.toml"});
+  const TaskRegistry& tasks = builtin_tasks();
+  const Study study = parse_study(tasks.keys(), std::move(text), {"fuzzed.toml"});
   // A sample of a long sweep keeps each trial short.
   for (int64_t run = 0; run < study.runs(); run += 1 + study.runs() / 8) {
-    const Settings settings = study.scenario(run).settings;
+    const Settings settings = study.scenario(run);
     if (!names_only_files_here(settings)) return;
-    plan_task(settings, files);
-    run_key(settings, files);
+    tasks.plan(settings, files);
+    tasks.run_key(settings, files);
   }
   try {
-    if (parse_study(study.resolved(), {"resolved.toml"}).runs() != study.runs())
+    if (parse_study(tasks.keys(), study.resolved(), {"resolved.toml"}).runs() != study.runs())
       throw InputError("it has other runs");
   } catch (const InputError& error) {
     if (study.runs() <= 1000)  // a longer one may pass the limit on size

@@ -6,6 +6,7 @@
 #include <fstream>
 
 #include "base/error.hpp"
+#include "store/envelope.hpp"
 
 namespace hailpinn {
 namespace {
@@ -74,7 +75,7 @@ class JournalTest : public testing::Test {
 TEST_F(JournalTest, RunsComeBackFromTheResultsFileBitForBit) {
   Journal journal = open();
   for (int64_t run = 0; run < 8; ++run) append(journal, run);
-  journal.publish([] {});
+  journal.publish();
   journal.close();
   EXPECT_FALSE(fs::exists(path));
   SavedRuns saved(output);
@@ -99,6 +100,13 @@ TEST_F(JournalTest, ADamagedByteCostsOnlyItsOwnRun) {
     damaged[at] = static_cast<char>(~damaged[at]);
     ASSERT_THAT(survivors(damaged), testing::ElementsAre(0, 1)) << at;
   }
+}
+
+TEST_F(JournalTest, EntriesOfAnEarlierVersionAreComputedAgain) {
+  const std::string earlier = enclose(0, 102, "a run") + enclose(16, 103, "a note");
+  EXPECT_THAT(survivors(earlier + bytes_of_runs({1})), testing::ElementsAre(1));
+  EXPECT_THAT(open().notes(3), testing::IsEmpty());
+  EXPECT_THROW(std::ignore = survivors(enclose(0, 999, "a run of another study")), InputError);
 }
 
 TEST_F(JournalTest, AnotherKindOfFileIsLeftAlone) {

@@ -28,16 +28,15 @@ Load read_load(const Settings& settings, InputFiles& files) {
   const std::string shape = settings.has("load.file")
                                 ? settings.get<std::string>("load.shape", "table")
                                 : settings.get<std::string>("load.shape");
-  const auto number = [&](const char* key) { return settings.get<double>(key); };
   if (shape == "half-sine") {
-    return {Load::Shape::half_sine, number("load.amplitude"), number("load.start"),
-            number("load.duration")};
+    return {Load::Shape::half_sine, settings.number("load.amplitude"),
+            settings.number("load.start"), settings.number("load.duration")};
   }
   if (shape == "harmonic") {
     return {.shape = Load::Shape::harmonic,
-            .amplitude = number("load.amplitude"),
-            .frequency = number("load.frequency"),
-            .phase = number("load.phase")};
+            .amplitude = settings.number("load.amplitude"),
+            .frequency = settings.number("load.frequency"),
+            .phase = settings.number("load.phase")};
   }
   const Table& table = files.table(settings, "load.file");
   Series series = at_key(settings, "load.file", [&] {

@@ -25,8 +25,7 @@ void add_range(Result& result, const MeasuredLaw& law, std::span<const Summary> 
 }  // namespace
 
 OutcomeReport::OutcomeReport(const Settings& settings, const Strike& example)
-    : sampling_{static_cast<int>(settings.get<int64_t>("uncertainty.draws")),
-                static_cast<uint64_t>(settings.get<int64_t>("seed"))},
+    : sampling_{settings.count("uncertainty.draws"), seed_of(settings)},
       impact_(example.law.system.unilateral() && example.shot.u0 == 0) {
   for (size_t q = 0; q < limits_.size(); ++q)
     limits_[q] = settings.find<double>(formatted("limit.{}", kOutcomeNames[q]));

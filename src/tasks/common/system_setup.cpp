@@ -4,6 +4,7 @@
 #include "physics/presets.hpp"
 #include "physics/scales.hpp"
 #include "tasks/common/load_setup.hpp"
+#include "tasks/common/result_rows.hpp"
 
 namespace hailpinn {
 namespace {
@@ -140,10 +141,14 @@ Family read_family(const Settings& settings, const System& system, bool as_range
   return family;
 }
 
-System with_sign_width(System system, const Settings& settings, const Family& family) {
+bool lacks_sign_width(const Settings& settings, const Law& law) {
   // A saved law keeps the width that it was fitted with.
   const bool saved = settings.has("system.from") && !settings.has("system.terms.sign_v");
-  if (system.law.has(kSignTerm) && !settings.has("system.sign_width") && !saved) {
+  return law.has(kSignTerm) && !settings.has("system.sign_width") && !saved;
+}
+
+System with_sign_width(System system, const Settings& settings, const Family& family) {
+  if (lacks_sign_width(settings, system.law)) {
     const Shot slowest = family.shot(family.slowest());
     system.law.sign_width = kSignWidthShare * natural_scales(system, slowest).speed;
   }
@@ -174,9 +179,7 @@ void add_curves(Result& result, const System& system, const std::string& group,
 void add_summaries(Result& result, const System& system, const std::vector<Summary>& summaries,
                    bool as_lists) {
   const auto add = [&](const char* name, double Summary::* member, const std::string& units) {
-    std::vector<double> values(summaries.size());
-    std::ranges::transform(summaries, values.begin(), member);
-    result.add(name, as_lists ? Value(values) : Value(values[0]), units);
+    add_numbers(result, name, column(summaries, member), units, as_lists);
   };
   add("contact_time", &Summary::contact_time, "s");
   add("peak_displacement", &Summary::peak_displacement, "m");

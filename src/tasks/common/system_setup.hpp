@@ -4,10 +4,12 @@
 
 #include "forward/frame.hpp"
 #include "physics/response.hpp"
-#include "store/result.hpp"
-#include "tasks/input_files.hpp"
+#include "tasks/task.hpp"
 
 namespace hailpinn {
+
+// Those tables, with [output] and [limit].
+KeyGroup system_keys();
 
 // What identification adds to the law that the keys describe.
 struct Unstated {
@@ -29,8 +31,10 @@ MeasuredLaw with_stated_striker(const Settings& settings, MeasuredLaw law);
 // With `as_range`, conditions.v0 may be a range, and is one by default for a substrate.
 Family read_family(const Settings& settings, const System& system, bool as_range);
 
-// Gives sign_v its default width, unless the study sets one. It suits the slowest motion of the
-// family, and so is as good as dry friction to all.
+// Whether the law has sign_v, and neither the study nor a saved law gives its width.
+bool lacks_sign_width(const Settings& settings, const Law& law);
+// Gives it the default then, which suits the slowest motion of the family, and so is as good as dry
+// friction to all.
 System with_sign_width(System system, const Settings& settings, const Family& family);
 
 std::string force_units(const System& system);

@@ -1,10 +1,9 @@
-
 #include "base/format.hpp"
 #include "base/interrupt.hpp"
 #include "base/stopwatch.hpp"
-#include "tasks/assess/assess_results.hpp"
+#include "tasks/assess/results.hpp"
 #include "tasks/common/result_rows.hpp"
-#include "tasks/task.hpp"
+#include "tasks/common/table_cells.hpp"
 
 namespace hailpinn {
 namespace {
@@ -99,15 +98,67 @@ void assess(const AssessJob& job, const std::vector<Record>& records, Result& re
   if (job.synthetic) add_flags(result, "truly_changed", job.synthetic->changed, records.size() > 1);
 }
 
+struct Assessor final : Plan {
+  AssessJob job;
+
+  Assessor(const Settings& settings, InputFiles& files) : job(read_assess_job(settings, files)) {}
+  void run(Result& result, RunContext&) override {
+    if (job.synthetic) job.records = job.synthetic->make(job.options.seed);
+    assess(job, job.records, result);
+  }
+};
+
+TableLine record_line(const Entry& entry, bool with_verdict) {
+  TableLine line{{"record", entry.text("record")}};
+  const auto change = [&](const char* heading, const std::string& name, double factor) {
+    const auto part = [&](const char* suffix) { return factor * entry.number(name + suffix); };
+    if (std::isnan(part(".estimate"))) return;
+    line.emplace_back(heading, formatted("{:+.2f} ({:+.2f} to {:+.2f})", part(".estimate"),
+                                         part(".low"), part(".high")));
+  };
+  if (with_verdict && entry.result.find("verdict")) {
+    for (const char* name : {"substrate", "verdict"}) line.emplace_back(name, entry.text(name));
+    change("stiffness, %", "stiffness_change", 100);
+    change("damping, %", "damping_change", 100);
+    change("added damping, 1/s", "added_damping", 1);
+    put(line, "p_value", entry.number("p_value"), 2);
+  }
+  if (const double share = entry.number("corridor.share_outside"); share >= 0) {
+    line.emplace_back(
+        "corridor", share > 0 ? formatted("leaves at {:.4g} s", entry.number("corridor.first_exit"))
+                              : "inside");
+  }
+  put(line, "score", entry.number("triage.score"), 3);
+  if (entry.result.find("triage.flagged"))
+    line.emplace_back("triage", entry.flag("triage.flagged") ? "flagged" : "ordinary");
+  return line;
+}
+
+// Of a large batch, only the records that stand out.
+TableLines table(const Result& result) {
+  constexpr size_t kMostShown = 50;
+  if (!result.find("record")) return {};
+  const size_t records = count_of<std::string>(result.find("record"));
+  const size_t panels = count_of<std::string>(result.find("verdict"));
+  TableLines lines;
+  for (size_t r = 0; r < records; ++r) {
+    const Entry entry{result, r};
+    const bool notable =
+        r < panels && (entry.flag("alarm") || entry.text("verdict") == "inconclusive");
+    if (records <= kMostShown || notable || entry.flag("triage.flagged") ||
+        (r == 0 && panels == 1 && result.find("verdict")))
+      lines.push_back(record_line(entry, r < panels));
+  }
+  if (lines.size() < records)
+    lines.push_back(
+        {{"record", formatted("({} others do not stand out)", records - lines.size())}});
+  return lines;
+}
+
 }  // namespace
 
-Plan plan_assess(const Settings& settings, InputFiles& files) {
-  const auto job = std::make_shared<AssessJob>(read_assess_job(settings, files));
-  return {[=](Result& result) {
-    if (job->synthetic) job->records = job->synthetic->make(job->options.seed);
-    assess(*job, job->records, result);
-    return Sequel{};
-  }};
+Task assess_task() {
+  return {"assess", {system_keys, fit_keys, assess_keys}, make_plan<Assessor>, table};
 }
 
 }  // namespace hailpinn

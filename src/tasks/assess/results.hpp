@@ -6,7 +6,7 @@
 #include "decision/corridor.hpp"
 #include "decision/triage.hpp"
 #include "store/result.hpp"
-#include "tasks/assess/assess_setup.hpp"
+#include "tasks/assess/setup.hpp"
 
 namespace hailpinn {
 

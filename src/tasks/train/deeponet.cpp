@@ -6,7 +6,7 @@
 #include "physics/adaptive.hpp"
 #include "saved/deeponet_arrays.hpp"
 #include "tasks/common/result_rows.hpp"
-#include "tasks/task.hpp"
+#include "tasks/train/models.hpp"
 
 namespace hailpinn {
 namespace {
@@ -93,28 +93,6 @@ double add_comparison(Result& result, const DeepOnet& model, const std::vector<D
   return shown[1].first;
 }
 
-void run_training(const DeepOnetJob& job, int laws, int points, Engine& engine, Result& result) {
-  const Stopwatch watch;
-  const TrainedDeepOnet trained = train_deeponet(job, engine);
-  const double estimate = trained.model.error_estimate;
-  result.add("model", std::string("deeponet"));
-  result.add("train_seconds", job.checkpoint->earlier_seconds + watch.seconds(), "s");
-  result.add("steps", int64_t{job.steps});
-  result.add("error_estimate", estimate, "1");
-  result.add("median_estimate", trained.median_estimate, "1");
-  const double error = add_comparison(result, trained.model, unseen_laws(job.seed, laws), points);
-  if (!(estimate <= job.tolerance)) {
-    result.message = formatted(
-        "the worst estimated error is {:.2g}, over the tolerance of {:g}: raise train.epochs",
-        estimate, job.tolerance);
-  } else if (error > 2 * job.tolerance) {
-    result.message = formatted("the error against the reference solver is {:.2g}", error);
-  }
-  result.status = result.message.empty() ? Status::ok : Status::not_converged;
-  add_losses(result, trained.history);
-  add_deeponet(result, trained.model);
-}
-
 void refuse_other_keys(const Settings& settings) {
   constexpr std::array<std::string_view, 7> kOwn{
       "train.model", "train.tolerance", "train.epochs",       "train.width",
@@ -129,25 +107,55 @@ void refuse_other_keys(const Settings& settings) {
   }
 }
 
+struct DeepOnetPlan final : Plan {
+  DeepOnetJob job;
+  int laws, points;
+
+  explicit DeepOnetPlan(const Settings& settings)
+      : job{.seed = seed_of(settings)},
+        laws(static_cast<int>(settings.get<int64_t>("test.laws", 1000))),
+        points(curve_points(settings, 2)) {
+    job.width = static_cast<int>(settings.get<int64_t>("train.width", job.width));
+    job.depth = static_cast<int>(settings.get<int64_t>("train.depth", job.depth));
+    job.steps = settings.get<int64_t>("train.epochs", job.steps);
+    job.rate = settings.get<double>("train.learning_rate", job.rate);
+    job.tolerance = settings.get<double>("train.tolerance", job.tolerance);
+  }
+
+  // A narrow branch waits for the launches of a GPU longer than for a core's arithmetic.
+  [[nodiscard]] Needs needs() const override {
+    return {true, job.width >= 256 ? Needs::Torch::pays_on_gpu : Needs::Torch::yes};
+  }
+
+  void run(Result& result, RunContext& context) override {
+    job.checkpoint = &context.checkpoint;
+    const Stopwatch watch;
+    const TrainedDeepOnet trained = train_deeponet(job, *context.engine);
+    const double estimate = trained.model.error_estimate;
+    result.add("model", std::string("deeponet"));
+    result.add("train_seconds", job.checkpoint->earlier_seconds + watch.seconds(), "s");
+    result.add("steps", int64_t{job.steps});
+    result.add("error_estimate", estimate, "1");
+    result.add("median_estimate", trained.median_estimate, "1");
+    const double error = add_comparison(result, trained.model, unseen_laws(job.seed, laws), points);
+    if (!(estimate <= job.tolerance)) {
+      result.message = formatted(
+          "the worst estimated error is {:.2g}, over the tolerance of {:g}: raise train.epochs",
+          estimate, job.tolerance);
+    } else if (error > 2 * job.tolerance) {
+      result.message = formatted("the error against the reference solver is {:.2g}", error);
+    }
+    result.status = result.message.empty() ? Status::ok : Status::not_converged;
+    add_losses(result, trained.history);
+    add_deeponet(result, trained.model);
+  }
+};
+
 }  // namespace
 
-Plan plan_deeponet(const Settings& settings) {
+std::unique_ptr<Plan> plan_deeponet(const Settings& settings) {
   refuse_other_keys(settings);
-  const auto checkpoint = std::make_shared<Checkpoint>();
-  DeepOnetJob job{.seed = static_cast<uint64_t>(settings.get<int64_t>("seed")),
-                  .checkpoint = checkpoint.get()};
-  job.width = static_cast<int>(settings.get<int64_t>("train.width", job.width));
-  job.depth = static_cast<int>(settings.get<int64_t>("train.depth", job.depth));
-  job.steps = settings.get<int64_t>("train.epochs", job.steps);
-  job.rate = settings.get<double>("train.learning_rate", job.rate);
-  job.tolerance = settings.get<double>("train.tolerance", job.tolerance);
-  const auto laws = static_cast<int>(settings.get<int64_t>("test.laws", 1000));
-  const int points = curve_points(settings, 2);
-  const auto run = [job, laws, points, checkpoint](Result& result, Engine& engine) {
-    run_training(job, laws, points, engine, result);
-  };
-  // A narrow branch waits for the launches of a GPU longer than for a core's arithmetic.
-  return {.checkpoint = checkpoint, .learning = Learning{run, job.width >= 256}};
+  return std::make_unique<DeepOnetPlan>(settings);
 }
 
 }  // namespace hailpinn

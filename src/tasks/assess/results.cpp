@@ -1,4 +1,4 @@
-#include "tasks/assess/assess_results.hpp"
+#include "tasks/assess/results.hpp"
 
 #include "base/format.hpp"
 #include "tasks/common/result_rows.hpp"

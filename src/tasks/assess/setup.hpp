@@ -1,7 +1,7 @@
 #pragma once
 
 #include "decision/comparison.hpp"
-#include "tasks/identify/identify_setup.hpp"
+#include "tasks/common/fit_setup.hpp"
 
 namespace hailpinn {
 
@@ -30,6 +30,8 @@ struct AssessJob {
   double triage_level = 0;
   bool together = false, curves = true;
 };
+
+KeyGroup assess_keys();
 
 // Throws InputError.
 AssessJob read_assess_job(const Settings& settings, InputFiles& files);

@@ -1,19 +1,27 @@
-#include "tasks/discover/discover_results.hpp"
-
+#include "base/format.hpp"
 #include "base/text.hpp"
-#include "physics/response.hpp"
+#include "inverse/discover.hpp"
+#include "tasks/common/fit_plan.hpp"
 #include "tasks/common/system_setup.hpp"
 
 namespace hailpinn {
 namespace {
+
+KeyGroup discover_keys() {
+  using enum Type;
+  // clang-format off
+  return {.keys = {
+    {"discover.runners_up", integer, "How many of the next best laws are shown.", int64_t{4},
+     {0, 100}},
+  }};
+  // clang-format on
+}
 
 std::vector<std::string> names_of(const std::vector<Term>& terms) {
   std::vector<std::string> names(terms.size());
   std::ranges::transform(terms, names.begin(), [](Term term) { return kTerms[term].name; });
   return names;
 }
-
-}  // namespace
 
 void add_discovery(Result& result, const Discovery& found, const Problem& problem,
                    const std::optional<Truth>& truth) {
@@ -55,47 +63,37 @@ void add_discovery(Result& result, const Discovery& found, const Problem& proble
              }));
 }
 
-void add_learned(Result& result, const Identification& found) {
-  constexpr int kSpeeds = 41;
-  const Law& law = found.system.law;
-  const ForceNetwork& network = *law.network;
-  const ForceCurve& curve = found.force_curve;
-  const double mass = found.system.mass.value_or(1);
+class Discoverer final : public FitPlan {
+ public:
+  Discoverer(const Settings& settings, InputFiles& files)
+      : FitPlan(settings, files, {.discovers = true}),
+        runners_up_(settings.count("discover.runners_up")) {}
 
-  // The energy of the whole force at rest, by Simpson's rule from u = 0.
-  const auto stored = [&](double u) {
-    constexpr int kPanels = 64;
-    Law formulas = law;
-    formulas.coefficients[kPotentialTerm] = 0;
-    double sum = 0;
-    for (int i = 0; i <= kPanels; ++i)
-      sum += (i % kPanels == 0 ? 1 : 2 + 2 * (i % 2)) * formulas.contact_force({u * i / kPanels});
-    return law.coefficients[kPotentialTerm] * network.potential(u) + sum * u / (3 * kPanels);
-  };
-  std::vector<double> energies, speeds(kSpeeds);
-  double widest = 0, peak = 0;
-  for (size_t i = 0; i < curve.u.size(); ++i) {
-    energies.push_back(mass * stored(curve.u[i]));
-    widest = std::max(widest, curve.high[i] - curve.force[i]);
-    peak = std::max(peak, std::abs(curve.force[i]));
+  void run(Result& result, RunContext& context) override {
+    const Discovery found = discover(problem(), options_, runners_up_);
+    add_identification(result, found.chosen, curves_);
+    add_discovery(result, found, job_.problem, job_.truth);
+    finish(result, context, found.chosen);
   }
-  result.add("network.units", int64_t{std::ssize(network.units)});
-  result.add("network.band", widest / peak, "1");
-  result.add_series("force_curve/potential", "point", energies, found.system.mass ? "J" : "J/kg");
-  if (!law.has(kDissipationTerm)) return;
 
-  for (int k = 0; k < kSpeeds; ++k)
-    speeds[k] = network.fastest * (2 * grid_time(1, k, kSpeeds) - 1);
-  Array damping{"force_curve/damping",
-                {{"point", curve.u.size()}, {"speed", kSpeeds}},
-                {},
-                force_units(found.system)};
-  for (const double u : curve.u) {
-    for (const double v : speeds)
-      damping.values.push_back(mass * (law.contact_force({u, v}) - law.contact_force({u})));
+ private:
+  int runners_up_;
+};
+
+TableLines table(const Result& result) {
+  TableLines lines = fit_table(result);
+  const auto* bits = std::get_if<std::vector<double>>(result.find("runners_up.extra_bits"));
+  for (size_t i = 0; bits && i < bits->size(); ++i) {
+    line_at(lines, i).emplace_back("runner-up", Entry{result, i}.text("runners_up.law"));
+    lines[i].emplace_back("extra bits", formatted("{:.1f}", (*bits)[i]));
   }
-  result.add_series("force_curve/v", "speed", speeds, "m/s");
-  result.arrays.push_back(std::move(damping));
+  return lines;
+}
+
+}  // namespace
+
+Task discover_task() {
+  return {"discover", {system_keys, fit_keys, discover_keys}, make_plan<Discoverer>, table};
 }
 
 }  // namespace hailpinn

@@ -1,4 +1,3 @@
-
 #include "base/format.hpp"
 #include "base/stopwatch.hpp"
 #include "forward/scoring.hpp"
@@ -6,19 +5,18 @@
 #include "saved/model_arrays.hpp"
 #include "tasks/common/outcome_report.hpp"
 #include "tasks/common/result_rows.hpp"
-#include "tasks/task.hpp"
-#include "tasks/train/recipe_setup.hpp"
+#include "tasks/train/models.hpp"
 
 namespace hailpinn {
 namespace {
 
 // The test speeds, with the reference solution at each.
-class Examiner {
+class ReferenceCheck {
  public:
-  Examiner(const TrainingJob& job, std::vector<double> speeds)
+  ReferenceCheck(const TrainingJob& job, std::vector<double> speeds)
       : job_(job), speeds_(std::move(speeds)) {}
 
-  std::string trouble;  // why the reference solver failed inside the range
+  std::string failure;  // why the reference solver failed inside the range
 
   // The worst error inside the trained range, or outside it; NaN if no speed is there.
   double worst(const Model& model, bool inside) {
@@ -60,9 +58,9 @@ class Examiner {
       const double v0 = speeds_[truths_.size()];
       auto& truth = truths_.emplace_back();
       try {
-        if (trouble.empty()) truth = solve_adaptive(job_.system, job_.family.shot(v0));
-      } catch (const Failure& failure) {
-        if (job_.family.covers(v0)) trouble = failure.what();
+        if (failure.empty()) truth = solve_adaptive(job_.system, job_.family.shot(v0));
+      } catch (const Failure& error) {
+        if (job_.family.covers(v0)) failure = error.what();
       }
     }
     return truths_[i] ? true_error(surrogate, *truths_[i], speeds_[i]) : NAN;
@@ -79,8 +77,7 @@ void add_speedup(Result& result, const Model& model, double accuracy, double tra
     Surrogate surrogate(model);
     if (accuracy < 1) costs = measure_costs(surrogate, accuracy, 2);
   } catch (const Failure& failure) {
-    result.message +=
-        formatted("{}no speed-up measured: {}", result.message.empty() ? "" : "; ", failure.what());
+    remark(result, formatted("no speed-up measured: {}", failure.what()));
   }
   const double saving = std::min(costs.newmark, costs.adaptive) - costs.surrogate;
   result.add("speedup", costs.newmark / costs.surrogate, "1");
@@ -92,7 +89,7 @@ void add_speedup(Result& result, const Model& model, double accuracy, double tra
 
 void run_training(TrainingJob job, const MeasuredLaw& law, const std::vector<double>& speeds,
                   int points, Result& result) {
-  Examiner examiner(job, speeds);
+  ReferenceCheck reference(job, speeds);
   std::vector<double> check_steps, estimates, errors;
   double comparing = 0;
   const Tie tie(job.checkpoint, "checks", check_steps, estimates, errors, comparing);
@@ -100,7 +97,7 @@ void run_training(TrainingJob job, const MeasuredLaw& law, const std::vector<dou
     const Stopwatch watch;
     check_steps.push_back(static_cast<double>(steps));
     estimates.push_back(estimate);
-    errors.push_back(examiner.worst(model, true));
+    errors.push_back(reference.worst(model, true));
     comparing += watch.seconds();
   };
   const OwnTime watch;
@@ -109,16 +106,16 @@ void run_training(TrainingJob job, const MeasuredLaw& law, const std::vector<dou
 
   const Model& model = trained.model;
   const auto tolerance = job.recipe.tolerance;
-  const double error = examiner.worst(model, true);
+  const double error = reference.worst(model, true);
   result.message = trained.shortfall;
   if (result.message.empty() && error > 2 * tolerance.value_or(kUsableError)) {
     result.message = formatted("the error against the reference solver is {:.2g}", error);
   }
   result.status = result.message.empty() ? Status::ok : Status::not_converged;
-  if (!examiner.trouble.empty()) {
+  if (!reference.failure.empty()) {
     // A model that vouches for itself stands, even where the law is too stiff for the reference.
-    if (!tolerance || result.status != Status::ok) throw Failure(examiner.trouble);
-    result.message = "not compared: " + examiner.trouble;
+    if (!tolerance || result.status != Status::ok) throw Failure(reference.failure);
+    result.message = "not compared: " + reference.failure;
   }
   if (job.guide) result.add("warm_start", trained.unguided.empty());
   if (!trained.unguided.empty()) remark(result, "started cold: " + trained.unguided);
@@ -126,11 +123,11 @@ void run_training(TrainingJob job, const MeasuredLaw& law, const std::vector<dou
   result.add("steps", int64_t{trained.history.steps()});
   result.add("error_estimate", trained.error_estimate, "1");
   result.add("relative_l2", error, "1");
-  result.add("extrapolation_l2", examiner.worst(model, false), "1");
+  result.add("extrapolation_l2", reference.worst(model, false), "1");
   add_speedup(result, model, std::max({error, tolerance.value_or(0), 1e-11}), seconds);
   result.add("windows", int64_t{std::ssize(model.windows)});
   if (job.data) result.add("data_weight", trained.data_weight, "1");
-  examiner.add_comparison(result, model, points);
+  reference.add_comparison(result, model, points);
   add_losses(result, trained.history);
   result.add_series("history/check_step", "check", std::move(check_steps), "1");
   result.add_series("history/error_estimate", "check", std::move(estimates), "1");
@@ -154,48 +151,57 @@ void add_outcomes(const OutcomeReport& report, const MeasuredLaw& law, const Fam
     remark(result, "the fastest trained speeds go beyond what the law was measured on");
 }
 
+class PinnPlan final : public Plan {
+ public:
+  PinnPlan(const Settings& settings, InputFiles& files)
+      : job_(read_training_job(settings, files)),
+        cost_(training_cost(job_, settings.count("data.samples"))),
+        speeds_(settings.numbers("test.v0")) {
+    constexpr double kMostBytes = 4e9;
+    if (cost_.bytes > kMostBytes) {
+      settings.refuse("train.width",
+                      formatted("and the other sizes would need about {:.0f} GB, and the "
+                                "limit is {:g}: use a smaller network, fewer times, or adam",
+                                cost_.bytes / 1e9, kMostBytes / 1e9));
+    }
+    const bool impact = job_.system.unilateral() && job_.family.u0 == 0;
+    if (impact && std::ranges::any_of(speeds_, [](double v0) { return v0 <= 0; }))
+      settings.refuse("test.v0", "must be above 0 for an impact");
+    if (std::ranges::none_of(speeds_, [&](double v0) { return job_.family.covers(v0); }))
+      std::ranges::copy(unseen_speeds(job_.family), std::back_inserter(speeds_));
+    points_ = curve_points(settings, 2 * speeds_.size());
+    law_ = read_measured_law(settings, files);
+    law_.system = job_.system;
+    report_.emplace(settings, Strike{law_, job_.family.shot(job_.family.high)});
+  }
+
+  [[nodiscard]] Needs needs() const override {
+    if (!cost_.workload) return {.checkpoints = true};
+    // Ten curves for each speed, in a few copies on their way to rank 0.
+    const double curves = 300.0 * points_ * static_cast<double>(speeds_.size());
+    return {.checkpoints = true, .batching = Batching{*cost_.workload, cost_.bytes + curves}};
+  }
+
+  void run(Result& result, RunContext& context) override {
+    job_.checkpoint = &context.checkpoint;
+    job_.device = context.device;
+    run_training(job_, law_, speeds_, points_, result);
+    add_outcomes(*report_, law_, job_.family, speeds_, result);
+  }
+
+ private:
+  TrainingJob job_;
+  TrainingCost cost_;
+  std::vector<double> speeds_;
+  int points_;
+  MeasuredLaw law_;
+  std::optional<OutcomeReport> report_;
+};
+
 }  // namespace
 
-void add_losses(Result& result, const LossHistory& history) {
-  std::vector<double> steps(history.losses().size());
-  for (long i = 0; i < std::ssize(steps); ++i)
-    steps[i] = static_cast<double>(1 + i * history.stride());
-  result.add_series("history/step", "entry", std::move(steps), "1");
-  result.add_series("history/loss", "entry", history.losses(), "1");
-}
-
-Plan plan_train(const Settings& settings, InputFiles& files) {
-  TrainingJob job = read_training_job(settings, files);
-  const auto checkpoint = std::make_shared<Checkpoint>();
-  job.checkpoint = checkpoint.get();
-  std::vector<double> speeds = settings.numbers("test.v0");
-  const bool impact = job.system.unilateral() && job.family.u0 == 0;
-  if (impact && std::ranges::any_of(speeds, [](double v0) { return v0 <= 0; })) {
-    settings.refuse("test.v0", "must be above 0 for an impact");
-  }
-  if (std::ranges::none_of(speeds, [&](double v0) { return job.family.covers(v0); })) {
-    std::ranges::copy(unseen_speeds(job.family), std::back_inserter(speeds));
-  }
-  const int points = curve_points(settings, 2 * speeds.size());
-  MeasuredLaw law = read_measured_law(settings, files);
-  law.system = job.system;
-  const OutcomeReport report(settings, {law, job.family.shot(job.family.high)});
-  const auto run = [job, law, report, speeds, points, checkpoint](Result& result,
-                                                                  Device* device = nullptr) {
-    TrainingJob placed = job;
-    placed.device = device;
-    run_training(std::move(placed), law, speeds, points, result);
-    add_outcomes(report, law, job.family, speeds, result);
-    return Sequel{};
-  };
-  Plan plan{.run = run, .checkpoint = checkpoint};
-  const auto samples = static_cast<int>(settings.get<int64_t>("data.samples"));
-  if (const auto work = workload(job, samples)) {
-    // Ten curves for each speed, in a few copies on their way to rank 0.
-    const double curves = 300.0 * points * static_cast<double>(speeds.size());
-    plan.batching = {*work, memory_needed(job, samples) + curves, run};
-  }
-  return plan;
+std::unique_ptr<Plan> plan_pinn(const Settings& settings, InputFiles& files) {
+  return make_plan<PinnPlan>(settings, files);
 }
 
 }  // namespace hailpinn

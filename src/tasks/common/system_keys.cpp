@@ -1,23 +1,21 @@
-// The keys that describe the equation and its start, and those of `simulate`.
+// The keys that describe the equation and its start, and what is reported of its motion.
 
 #include "base/format.hpp"
-#include "physics/adaptive.hpp"
 #include "physics/presets.hpp"
-#include "physics/trajectory.hpp"
-#include "study/keys.hpp"
+#include "tasks/common/system_setup.hpp"
 
 namespace hailpinn {
 
-void add_system_keys(Keys& keys) {
+KeyGroup system_keys() {
   using enum Type;
   std::vector<std::string> known_names;
   for (const Preset& known : presets()) known_names.emplace_back(known.name);
-  keys.push_back({"system.preset",
-                  choice,
-                  "A built-in system. The three substrates are stand-ins.",
-                  {},
-                  {},
-                  known_names});
+  Keys keys{{"system.preset",
+             choice,
+             "A built-in system. The three substrates are stand-ins.",
+             {},
+             {},
+             known_names}};
   for (const TermInfo& term : kTerms) {
     keys.push_back({formatted("system.terms.{}", term.name), number,
                     is_learned(find_term(term.name))
@@ -29,6 +27,8 @@ void add_system_keys(Keys& keys) {
     {"system.from", path, "A results file whose law is used, with its uncertainty, in place of a "
      "preset."},
     {"system.run", integer, "Its run, if it holds several identified laws.", {}, kNotNegative},
+    {"system.measured_to", number, "The largest displacement that a typed law was measured at, in "
+     "m. Results beyond it are marked.", {}, kPositive},
     {"system.contact", choice, "Unilateral for the substrates. Needed for other laws with even "
      "powers or Hertz terms and no load; otherwise bonded.", {}, {}, {"unilateral", "bonded"}},
     {"system.mass", number, "The mass that the terms are per, in kg. Without it, forces are per "
@@ -63,12 +63,18 @@ void add_system_keys(Keys& keys) {
     {"load.column", text, "Its force column, where there are several."},
     {"load.interpolation", choice, "Between the rows of the table: as they show, along a spline, or "
      "in straight lines.", "auto", {}, {"auto", "cubic", "linear"}},
-    {"simulate.solver", choice, "The integrator.", "adaptive", {}, {"adaptive", "newmark"}},
-    {"simulate.tolerance", number, "Of each adaptive step.", kReferenceTolerance, {1e-14, 1e-2}},
-    {"simulate.steps", integer, "Of Newmark's method.", int64_t{2000}, {1, kMostSteps / 2.0}},
     {"output.points", integer, "Per saved curve; 0 saves none.", int64_t{200}, {0, 1e6}},
+    {"limit.peak_force", number, "In N. The chance of passing a limit is reported.", {}, kPositive},
+    {"limit.peak_displacement", number, "Indentation, in m.", {}, kPositive},
+    {"limit.absorbed_energy", number, "In J.", {}, kPositive},
+    {"uncertainty.draws", integer, "Laws to draw where a result is not linear in the coefficients "
+     "of `system.from`.", int64_t{4000}, {200, 1e6}},
   });
   // clang-format on
+  const auto saved_law = [](const Settings& settings, const Value& path, InputFiles& files) {
+    return files.law_fingerprint(std::get<std::string>(path), settings.find<int64_t>("system.run"));
+  };
+  return {std::move(keys), {{"system.from", saved_law}}};
 }
 
 }  // namespace hailpinn

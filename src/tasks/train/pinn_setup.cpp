@@ -1,11 +1,10 @@
-#include "tasks/train/recipe_setup.hpp"
-
 #include <bit>
 
-#include "base/format.hpp"
 #include "operators/deeponet.hpp"
 #include "physics/adaptive.hpp"
+#include "saved/deeponet_arrays.hpp"
 #include "tasks/common/system_setup.hpp"
+#include "tasks/train/models.hpp"
 
 namespace hailpinn {
 namespace {
@@ -36,7 +35,7 @@ Recipe read_recipe(const Settings& settings) {
       settings.find("train.tolerance", recipe.epochs ? std::nullopt : recipe.tolerance);
   recipe.learning_rate = settings.get<double>("train.learning_rate", recipe.learning_rate);
   recipe.physics = settings.get<bool>("train.physics");
-  recipe.data_weight = settings.get<double>("data.weight");
+  recipe.data_weight = settings.number("data.weight");
   return recipe;
 }
 
@@ -59,16 +58,28 @@ DataSource synthetic_data(const TrainingJob& job, int samples, double share, dou
 
 }  // namespace
 
+WarmStart read_warm_start(const Settings& settings, InputFiles& files) {
+  const auto path = settings.get<std::string>("train.start");
+  const auto run = settings.find<int64_t>("train.start_run");
+  return files.saved(path, run, [&] {
+    DeepOnet model = at_key(settings, "train.start", [&] {
+      return read_deeponet(std::filesystem::proximate(path), run, "train.start_run");
+    });
+    Result saved;
+    add_deeponet(saved, model);
+    return WarmStart{std::make_shared<LawPredictor>(std::move(model)), fingerprint_of(saved)};
+  });
+}
+
 TrainingJob read_training_job(const Settings& settings, InputFiles& files) {
-  constexpr double kMostBytes = 4e9;
   const System stated = read_system(settings, files);
   const Family family = read_family(settings, stated, true);
   TrainingJob job{with_sign_width(stated, settings, family), family, read_recipe(settings),
-                  static_cast<uint64_t>(settings.get<int64_t>("seed"))};
-  const int samples = static_cast<int>(settings.get<int64_t>("data.samples"));
+                  seed_of(settings)};
+  const int samples = settings.count("data.samples");
   if (samples > 0) {
-    job.data = synthetic_data(job, samples, settings.get<double>("data.share"),
-                              settings.get<double>("data.noise"));
+    job.data =
+        synthetic_data(job, samples, settings.number("data.share"), settings.number("data.noise"));
   } else if (!job.recipe.physics) {
     settings.refuse("train.physics", "can be false only with data.samples above 0");
   }
@@ -85,15 +96,9 @@ TrainingJob read_training_job(const Settings& settings, InputFiles& files) {
           "train.start",
           "needs marching: a separable network, lm, a tolerance, no epochs and no data");
     }
-    job.guide = guide_of(files.start(settings).predictor, job.system.law);
+    job.guide = guide_of(read_warm_start(settings, files).predictor, job.system.law);
   } else if (settings.has("train.start_run")) {
     settings.refuse("train.start_run", "needs train.start, the results file");
-  }
-  if (const double bytes = memory_needed(job, samples); bytes > kMostBytes) {
-    settings.refuse("train.width",
-                    formatted("and the other sizes would need about {:.0f} GB, and the "
-                              "limit is {:g}: use a smaller network, fewer times, or adam",
-                              bytes / 1e9, kMostBytes / 1e9));
   }
   return job;
 }

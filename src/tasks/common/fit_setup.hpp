@@ -1,10 +1,14 @@
 #pragma once
 
+// From the keys of [[record]] and [synthetic] to a problem, for the tasks that fit a law.
+
 #include "inverse/identify.hpp"
 #include "inverse/synthetic.hpp"
-#include "tasks/input_files.hpp"
+#include "tasks/task.hpp"
 
 namespace hailpinn {
+
+KeyGroup fit_keys();
 
 // What a study asks to have identified.
 struct IdentifyJob {
@@ -12,13 +16,17 @@ struct IdentifyJob {
   std::optional<Truth> truth;
   Synthetic synthetic;
   uint64_t seed = 1;
-  bool discovers = false;  // Problem::unknown are only candidates
 
   void make_records();
 };
 
+struct JobKind {
+  bool discovers = false;  // Problem::unknown are only candidates
+  bool copies = false;     // the caller reads the keys that repeat and change synthetic records
+};
+
 // Throws InputError.
-IdentifyJob read_identify_job(const Settings& settings, InputFiles& files);
+IdentifyJob read_identify_job(const Settings& settings, InputFiles& files, JobKind kind = {});
 
 struct StatedRecords {
   std::vector<Record> records;

@@ -1,9 +1,8 @@
-// The keys of identification: records, synthetic records, the estimator and its uncertainty.
+// The keys of the tasks that fit a law: records, synthetic records, the estimator and its
+// uncertainty.
 
 #include "base/format.hpp"
-#include "base/record.hpp"
-#include "physics/terms.hpp"
-#include "study/keys.hpp"
+#include "tasks/common/fit_setup.hpp"
 
 namespace hailpinn {
 namespace {
@@ -55,21 +54,33 @@ void add_synthetic_keys(Keys& keys) {
      {}, {"target", "striker"}},
     {"synthetic.known_start", flag, "Tell the fit each start state or impact speed.", true},
     {"synthetic.known_offsets", flag, "Tell the fit the offsets.", true},
+    {"synthetic.rate", number, "Samples per second, in place of `synthetic.samples`.", {},
+     kPositive},
+    {"synthetic.copies", integer, "`assess`: records per speed.", int64_t{1}, {1, 1e6}},
+    {"synthetic.stiffness_change", number, "`assess`: of the elastic terms; -0.05 is a loss of 5 %.",
+     0.0, {-1, 1e3, true}},
+    {"synthetic.damping_change", number, "`assess`: of the damping terms.", 0.0, {-1, 1e3}},
+    {"synthetic.changed", number, "`assess`: the share of the records that have those changes.", 1.0,
+     {0, 1}},
   });
   // clang-format on
+  for (const std::string_view channel : kChannelNames) {
+    keys.push_back({formatted("synthetic.noise_floor.{}", channel),
+                    number,
+                    "Noise in SI, added in quadrature to `synthetic.noise`.",
+                    {},
+                    kNotNegative});
+  }
 }
 
 }  // namespace
 
-void add_identify_keys(Keys& keys) {
+KeyGroup fit_keys() {
   using enum Type;
-  keys.push_back(
-      {"system.unknown",
-       names,
-       "The terms to identify, or for `discover` to choose from. They need no starting values.",
-       {},
-       {},
-       term_names()});
+  Keys keys{
+      {"system.unknown", names,
+       "The terms to identify, or for `discover` to choose from. They need no starting values."}};
+  for (const TermInfo& term : kTerms) keys[0].choices.emplace_back(term.name);
   keys.push_back({"system.odd", flag,
                   "The law that is learned or discovered changes sign with the motion.", false});
   for (const TermInfo& term : kTerms) {
@@ -84,19 +95,6 @@ void add_identify_keys(Keys& keys) {
     {"identify.method", choice, "The estimator.", "pinn", {}, {"pinn", "shooting", "two-phase"}},
     {"identify.lead_in", flag, "Look for a lead-in that the records only hint at. Turn it off "
      "if they start at first contact.", true},
-    {"identify.alpha", number, "Two-phase: the physics gradient, as a share of the data's.", 0.1,
-     {0, 1e3}},
-    {"identify.form", choice, "Two-phase: of the residual; by default weak for an impact.", "auto",
-     {}, {"auto", "weak", "strong"}},
-    {"identify.width", integer, "Two-phase: units per hidden layer.", int64_t{64}, {2, 512}},
-    {"identify.depth", integer, "Two-phase: hidden layers.", int64_t{3}, {1, 8}},
-    {"identify.warm_up", integer, "Two-phase: the most epochs on the data alone.", int64_t{25'000},
-     {1, 1e7}},
-    {"identify.rounds", integer, "Two-phase: rounds of least squares and refinement.", int64_t{12},
-     {0, 1000}},
-    {"identify.epochs", integer, "Two-phase: of each round.", int64_t{1000}, {1, 1e7}},
-    {"discover.runners_up", integer, "How many of the next best laws are shown.", int64_t{4},
-     {0, 100}},
     {"uncertainty.correlated", flag, "Let the intervals allow for misfit that is correlated in "
      "time.", true},
     {"uncertainty.profile", flag, "Add the profile likelihood of each coefficient.", false},
@@ -105,6 +103,13 @@ void add_identify_keys(Keys& keys) {
      "correlation, or runs of the residual itself.", "parametric", {}, {"parametric", "block"}},
   });
   // clang-format on
+  const auto all_matches = [](const Settings&, const Value& pattern, InputFiles& files) {
+    std::string text;
+    for (const std::string& path : files.matches(std::get<std::string>(pattern)))
+      text += files.fingerprint(path);
+    return text;
+  };
+  return {std::move(keys), {{"record.file", all_matches}}};
 }
 
 }  // namespace hailpinn

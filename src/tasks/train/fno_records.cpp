@@ -2,9 +2,9 @@
 
 #include "operators/measured_loads.hpp"
 #include "saved/fourier_arrays.hpp"
+#include "tasks/common/fit_setup.hpp"
 #include "tasks/common/result_rows.hpp"
-#include "tasks/identify/identify_setup.hpp"
-#include "tasks/train/load_operator_task.hpp"
+#include "tasks/train/fno.hpp"
 
 namespace hailpinn {
 namespace {
@@ -81,16 +81,17 @@ void keep(LoadCurves& curves, const Record& record, const Eigen::ArrayXd& predic
   add(curves.reference, record.signals[0].values.data());
 }
 
-struct RecordStudy {
+struct RecordPlan final : Plan {
   std::vector<Record> records;
   std::optional<MeasuredLaw> stated;
   std::optional<Problem> problem;  // that gives the equation, in place of a stated one
   IdentifyOptions options;
   FourierRecipe recipe;
   bool curves = true;
-  std::shared_ptr<Checkpoint> checkpoint;
 
-  void operator()(Result& result, Engine& engine) const {
+  [[nodiscard]] Needs needs() const override { return {true, Needs::Torch::yes}; }
+
+  void run(Result& result, RunContext& context) override {
     std::optional<MeasuredLaw> law = stated;
     if (problem) law = identify(*problem, options).measured_law();
     std::optional<RecordEquation> equation;
@@ -98,8 +99,7 @@ struct RecordStudy {
     const OwnTime watch;
     std::vector<Record> centred = records;
     FourierJob job = job_for_records(centred, equation, recipe);
-    job.checkpoint = checkpoint.get();
-    LoadModel model{train_and_log(job, engine, watch, result).model, job.law, recipe.tolerance};
+    LoadModel model{train_and_log(job, context, watch, result).model, job.law, recipe.tolerance};
     const FourierOperator& network = model.network;
 
     std::vector<double> rmse, of_equation, of_linear, errors;
@@ -165,32 +165,31 @@ struct RecordStudy {
 
 }  // namespace
 
-Plan plan_load_records(const Settings& settings, InputFiles& files, const FourierRecipe& recipe) {
+std::unique_ptr<Plan> plan_fno_records(const Settings& settings, InputFiles& files,
+                                       const FourierRecipe& recipe) {
   for (const char* key :
        {"loads.reach", "loads.peak", "loads.rate", "loads.duration", "loads.examples"}) {
     if (settings.has(key)) settings.refuse(key, "cannot be given with a [[record]]");
   }
-  const auto study = std::make_shared<RecordStudy>();
+  auto plan = std::make_unique<RecordPlan>();
   auto [records, keys] = read_stated_records(settings, files);
   for (size_t i = 0; i < records.size(); ++i)
     at_key(settings, keys[i], [&] { check_load_record(records[i]); });
   hold_out(settings, records);
   if (settings.has("system.unknown")) {
-    study->problem = read_identify_job(settings, files).problem;
-    study->problem->records = records;
-    std::erase_if(study->problem->records, std::mem_fn(&Record::test));
+    plan->problem = read_identify_job(settings, files).problem;
+    plan->problem->records = records;
+    std::erase_if(plan->problem->records, std::mem_fn(&Record::test));
   } else if (settings.first_under("system.")) {
-    study->stated = read_measured_law(settings, files, {.load = true});
-    check_oscillator(settings, study->stated->system);
+    plan->stated = read_measured_law(settings, files, {.load = true});
+    check_oscillator(settings, plan->stated->system);
     if (settings.has("system.terms.sign_v") && !settings.has("system.sign_width"))
       settings.missing("system.sign_width");
   }
-  study->records = std::move(records);
-  study->options = read_fit_options(settings);
-  study->recipe = recipe;
-  study->curves = settings.get<int64_t>("output.points") > 0;
-  Plan plan{.checkpoint = study->checkpoint = std::make_shared<Checkpoint>()};
-  plan.learning = {[study](Result& result, Engine& engine) { (*study)(result, engine); }};
+  plan->records = std::move(records);
+  plan->options = read_fit_options(settings);
+  plan->recipe = recipe;
+  plan->curves = settings.count("output.points") > 0;
   return plan;
 }
 

@@ -1,4 +1,4 @@
-#include "tasks/identify/identify_setup.hpp"
+#include "tasks/common/fit_setup.hpp"
 
 #include "base/format.hpp"
 #include "inverse/discover.hpp"
@@ -88,15 +88,14 @@ std::vector<Unknown> with_bounds(const Settings& settings, const std::vector<Ter
   return unknown;
 }
 
-Synthetic read_synthetic(const Settings& settings) {
-  const auto number = [&](const char* key) { return settings.get<double>(key); };
-  Synthetic synthetic{.samples = static_cast<int>(settings.get<int64_t>("synthetic.samples")),
+Synthetic read_synthetic(const Settings& settings, JobKind kind) {
+  Synthetic synthetic{.samples = settings.count("synthetic.samples"),
                       .channels = {},
-                      .noise = number("synthetic.noise"),
+                      .noise = settings.number("synthetic.noise"),
                       .clean_acceleration = settings.get<bool>("synthetic.clean_acceleration"),
-                      .correlation = number("synthetic.correlation"),
-                      .offset = number("synthetic.offset"),
-                      .lead_in = number("synthetic.lead_in"),
+                      .correlation = settings.number("synthetic.correlation"),
+                      .offset = settings.number("synthetic.offset"),
+                      .lead_in = settings.number("synthetic.lead_in"),
                       .approach = settings.get<std::string>("synthetic.lead_in_shows") == "striker",
                       .known_start = settings.get<bool>("synthetic.known_start"),
                       .known_offsets = settings.get<bool>("synthetic.known_offsets")};
@@ -106,8 +105,7 @@ Synthetic read_synthetic(const Settings& settings) {
   }
   for (const char* key :
        {"synthetic.copies", "synthetic.stiffness_change", "synthetic.damping_change"}) {
-    if (settings.has(key) && settings.get<std::string>("task") != "assess")
-      settings.refuse(key, "is only for the task \"assess\"");
+    if (settings.has(key) && !kind.copies) settings.refuse(key, "is only for the task \"assess\"");
   }
   synthetic.rate = settings.find<double>("synthetic.rate");
   if (synthetic.rate && synthetic.samples != Synthetic{}.samples)
@@ -120,15 +118,15 @@ Synthetic read_synthetic(const Settings& settings) {
   return synthetic;
 }
 
-void read_truth(const Settings& settings, InputFiles& files, std::vector<Term>& terms,
+void read_truth(const Settings& settings, InputFiles& files, std::vector<Term>& terms, JobKind kind,
                 IdentifyJob& job) {
   const System stated = read_system(settings, files);
   const Family family = read_family(settings, stated, false);
   Truth& truth = job.truth.emplace(with_sign_width(stated, settings, family));
   for (const double v0 : family.listed) truth.shots.push_back(family.shot(v0));
-  const Synthetic& synthetic = job.synthetic = read_synthetic(settings);
+  const Synthetic& synthetic = job.synthetic = read_synthetic(settings, kind);
   job.problem.system = truth.system;
-  for (Term term = 0; term < kTermCount && !settings.has("system.unknown") && !job.discovers;
+  for (Term term = 0; term < kTermCount && !settings.has("system.unknown") && !kind.discovers;
        ++term) {
     if (stated.law.has(term)) terms.push_back(term);
   }
@@ -153,8 +151,7 @@ void read_truth(const Settings& settings, InputFiles& files, std::vector<Term>& 
 
 // Returns the key of each.
 Names read_records(const Settings& settings, InputFiles& files, const std::vector<Term>& terms,
-                   IdentifyJob& job) {
-  Problem& problem = job.problem;
+                   JobKind kind, Problem& problem) {
   if (const auto key = settings.first_under("load.")) {
     settings.refuse(*key, "is for synthetic records; a measured one names its own load column");
   }
@@ -162,7 +159,7 @@ Names read_records(const Settings& settings, InputFiles& files, const std::vecto
   problem.records = std::move(records);
   const bool loaded =
       std::ranges::any_of(problem.records, [](const Record& each) { return !each.load.empty(); });
-  problem.system = read_system(settings, files, {terms, loaded, job.discovers});
+  problem.system = read_system(settings, files, {terms, loaded, kind.discovers});
   for (const Term term : terms) {
     const std::string key = formatted("system.terms.{}", kTerms[term].name);
     if (settings.has(key))
@@ -180,10 +177,10 @@ std::vector<Term> unstated_library(const Settings& settings, bool synthetic) {
   return terms;
 }
 
-void check_learned(const Settings& settings, const IdentifyJob& job) {
+void check_learned(const Settings& settings, JobKind kind, const IdentifyJob& job) {
   const Problem& problem = job.problem;
   if (!problem.seeks(kPotentialTerm) && !problem.seeks(kDissipationTerm)) return;
-  if (job.discovers) {
+  if (kind.discovers) {
     settings.refuse("system.unknown",
                     "may name potential and dissipation only for task \"identify\"");
   }
@@ -213,8 +210,7 @@ StatedRecords read_stated_records(const Settings& settings, InputFiles& files) {
 }
 
 IdentifyOptions read_fit_options(const Settings& settings) {
-  return {Method::shooting, static_cast<uint64_t>(settings.get<int64_t>("seed")),
-          settings.get<bool>("uncertainty.correlated")};
+  return {Method::shooting, seed_of(settings), settings.get<bool>("uncertainty.correlated")};
 }
 
 void IdentifyJob::make_records() {
@@ -224,7 +220,7 @@ void IdentifyJob::make_records() {
   problem.hinted_lead_in &= made.hinted_lead_in;
 }
 
-IdentifyJob read_identify_job(const Settings& settings, InputFiles& files) {
+IdentifyJob read_identify_job(const Settings& settings, InputFiles& files, JobKind kind) {
   const auto task = settings.get<std::string>("task");
   const auto synthetic = settings.first_under("synthetic.");
   if (synthetic && settings.records() > 0)
@@ -232,18 +228,17 @@ IdentifyJob read_identify_job(const Settings& settings, InputFiles& files) {
   if (!synthetic && settings.records() == 0)
     settings.refuse("task", formatted("\"{}\" needs a [[record]], or a key in [synthetic]", task));
   std::vector<Term> terms;
-  const bool whole_library = task == "discover" && !settings.has("system.unknown");
+  const bool whole_library = kind.discovers && !settings.has("system.unknown");
   if (whole_library) {
     terms = unstated_library(settings, synthetic.has_value());
   } else if (!synthetic || settings.has("system.unknown")) {
     for (const std::string& name : settings.get<Names>("system.unknown"))
       terms.push_back(find_term(name));
   }
-  IdentifyJob job{.seed = static_cast<uint64_t>(settings.get<int64_t>("seed")),
-                  .discovers = task == "discover"};
+  IdentifyJob job{.seed = seed_of(settings)};
   Problem& problem = job.problem;
-  if (synthetic) read_truth(settings, files, terms, job);
-  const Names keys = synthetic ? Names{} : read_records(settings, files, terms, job);
+  if (synthetic) read_truth(settings, files, terms, kind, job);
+  const Names keys = synthetic ? Names{} : read_records(settings, files, terms, kind, problem);
   if (whole_library) {
     // A contact has no force until it is indented.
     if (problem.system.unilateral()) std::erase(terms, kConstTerm);
@@ -263,7 +258,7 @@ IdentifyJob read_identify_job(const Settings& settings, InputFiles& files) {
     };
     if (std::ranges::any_of(terms, stands_in)) problem.system.law.forget(term);
   }
-  check_learned(settings, job);
+  check_learned(settings, kind, job);
   at_key(settings, "system.unknown", [&] { check_terms(problem); });
   for (size_t i = 0; i < keys.size(); ++i)
     at_key(settings, keys[i], [&] { check_record(problem, problem.records[i]); });

@@ -1,4 +1,4 @@
-#include "tasks/assess/assess_setup.hpp"
+#include "tasks/assess/setup.hpp"
 
 #include "base/format.hpp"
 #include "decision/spread.hpp"
@@ -10,7 +10,7 @@ namespace hailpinn {
 namespace {
 
 SyntheticBatch read_batch(const Settings& settings, InputFiles& files) {
-  const IdentifyJob job = read_identify_job(settings, files);
+  const IdentifyJob job = read_identify_job(settings, files, {.copies = true});
   const Truth& truth = job.truth.value();
   const auto copies = settings.get<int64_t>("synthetic.copies");
   if (static_cast<double>(copies * std::ssize(truth.shots)) * job.synthetic.samples *
@@ -19,12 +19,11 @@ SyntheticBatch read_batch(const Settings& settings, InputFiles& files) {
     settings.refuse("synthetic.copies",
                     formatted("may come to at most {:.0f} samples in all", kMostSyntheticSamples));
   }
-  const auto number = [&](const char* key) { return settings.get<double>(key); };
-  const Law law =
-      scaled(scaled(truth.system.law, Role::elastic, 1 + number("synthetic.stiffness_change")),
-             Role::damping, 1 + number("synthetic.damping_change"));
+  const Law law = scaled(
+      scaled(truth.system.law, Role::elastic, 1 + settings.number("synthetic.stiffness_change")),
+      Role::damping, 1 + settings.number("synthetic.damping_change"));
   const double share =
-      law.coefficients == truth.system.law.coefficients ? 0 : number("synthetic.changed");
+      law.coefficients == truth.system.law.coefficients ? 0 : settings.number("synthetic.changed");
   SyntheticBatch batch{{truth.system}, law, {}, job.synthetic};
   for (const Shot& shot : truth.shots)
     batch.healthy.shots.insert(batch.healthy.shots.end(), copies, shot);
@@ -77,6 +76,35 @@ void check_records(const Settings& settings, const AssessJob& job, const StatedR
 
 }  // namespace
 
+KeyGroup assess_keys() {
+  using enum Type;
+  constexpr Limits kLevel{1e-6, 0.5};
+  const auto baselines = [](const Settings& settings, const Value& files_named, InputFiles& files) {
+    std::string text;
+    for (const std::string& path : std::get<std::vector<std::string>>(files_named))
+      text += files.law_fingerprint(path, settings.find<int64_t>("assess.run"));
+    return text;
+  };
+  // clang-format off
+  return {.keys = {
+    {"assess.baselines", paths, "Results files. Each identified law in them is a baseline."},
+    {"assess.run", integer, "Take only this run of each.", {}, kNotNegative},
+    {"assess.together", flag, "The records are of one panel, and get one verdict.", false},
+    {"assess.level", number, "The share of healthy panels that raise an alarm.", 0.05, kLevel},
+    {"assess.scatter", number, "Standard deviation of stiffness and of damping between healthy "
+     "panels, as a share.", 0.0, {0, 0.5}},
+    {"assess.loss", number, "The loss of stiffness that the verdict `healthy` must rule out.", 0.05,
+     {0, 1, true}},
+    {"assess.most_change", number, "Of stiffness, beyond which it is another substrate.", 0.5,
+     kPositive},
+    {"assess.fit", choice, "Which records to fit. Without baselines, none.", "all", {},
+     {"all", "flagged", "none"}},
+    {"assess.triage_level", number, "The share of ordinary records that triage flags.", 0.01,
+     kLevel},
+  }, .fingerprints = {{"assess.baselines", baselines}}};
+  // clang-format on
+}
+
 std::vector<Record> SyntheticBatch::make(uint64_t seed) const {
   System other = healthy.system;
   other.law = changed_law;
@@ -105,16 +133,15 @@ AssessJob read_assess_job(const Settings& settings, InputFiles& files) {
     settings.refuse("task", "\"assess\" needs a [[record]], or a key in [synthetic]");
   }
   read_baselines(settings, files, job);
-  const auto number = [&](const char* key) { return settings.get<double>(key); };
-  job.criteria = {number("assess.level"), number("assess.scatter"), number("assess.loss"),
-                  number("assess.most_change"),
+  job.criteria = {settings.number("assess.level"), settings.number("assess.scatter"),
+                  settings.number("assess.loss"), settings.number("assess.most_change"),
                   settings.get<bool>("identify.lead_in") &&
                       (!job.synthetic || job.synthetic->sensors.hints_lead_in())};
   job.options = read_fit_options(settings);
   job.fit = *settings.choice<AssessJob::Fit>("assess.fit");
-  job.triage_level = number("assess.triage_level");
+  job.triage_level = settings.number("assess.triage_level");
   job.together = settings.get<bool>("assess.together");
-  job.curves = settings.get<int64_t>("output.points") > 0;
+  job.curves = settings.count("output.points") > 0;
 
   const auto count =
       job.synthetic ? std::ssize(job.synthetic->changed) : std::ssize(stated.records);

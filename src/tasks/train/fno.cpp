@@ -1,4 +1,4 @@
-#include "tasks/train/load_operator_task.hpp"
+#include "tasks/train/fno.hpp"
 
 #include "physics/adaptive.hpp"
 #include "physics/newmark.hpp"
@@ -80,21 +80,64 @@ void add_costs(Result& result, const System& system, const LoadModel& model,
   result.add("predict_seconds", own, "s");
 }
 
-struct LawStudy {
+RandomLoads read_loads(const Settings& settings, const MeasuredLaw& law) {
+  LoadOptions options{{},
+                      settings.find<double>("loads.reach"),
+                      settings.find<double>("loads.peak"),
+                      settings.find<double>("loads.rate"),
+                      settings.find<double>("loads.duration"),
+                      law.measured() ? law.reach() : kInfinity};
+  for (const std::string& name : settings.get<std::vector<std::string>>("loads.kinds")) {
+    options.kinds.push_back(
+        static_cast<LoadKind>(std::ranges::find(kLoadKindNames, name) - kLoadKindNames.begin()));
+  }
+  if (options.kinds.empty()) settings.refuse("loads.kinds", "must name a kind of load");
+  if (options.reach && options.peak)
+    settings.refuse("loads.peak", "cannot be given with loads.reach");
+  try {
+    return {law.system.law, std::move(options)};
+  } catch (const Failure& failure) {
+    const std::string key = settings.first_under("loads.").value_or("train.model");
+    throw InputError(formatted("{}: {}", settings.place(key), failure.what()));
+  }
+}
+
+struct LawPlan final : Plan {
   MeasuredLaw law;
   RandomLoads loads;
   FourierRecipe recipe;
   int examples, tests;
   bool curves;
-  std::shared_ptr<Checkpoint> checkpoint;
 
-  void operator()(Result& result, Engine& engine) const {
+  LawPlan(const Settings& settings, MeasuredLaw stated, const FourierRecipe& chosen)
+      : law(std::move(stated)),
+        loads(read_loads(settings, law)),
+        recipe(chosen),
+        examples(
+            static_cast<int>(settings.get<int64_t>("loads.examples", recipe.physics ? 20 : 200))),
+        tests(settings.count("loads.tests")),
+        curves(settings.count("output.points") > 0) {
+    if (lacks_sign_width(settings, law.system.law))
+      law.system.law.sign_width = kSignWidthShare * loads.frame().units()[1];
+    if (examples == 0 && !recipe.physics)
+      settings.refuse("loads.examples", "can be 0 only with train.physics = true");
+    constexpr int64_t kMostSamples = 20'000'000;
+    if ((examples + tests) * loads.count() > kMostSamples) {
+      settings.refuse(examples > tests ? "loads.examples" : "loads.tests",
+                      formatted("may come to at most {} samples in all", kMostSamples));
+    }
+  }
+
+  [[nodiscard]] Needs needs() const override {
+    return {true, loads.count() > 4000 ? Needs::Torch::pays_on_gpu : Needs::Torch::yes};
+  }
+
+  void run(Result& result, RunContext& context) override {
     const System& system = law.system;
     const LoadSolver solve = adaptive_solver(system);
     const OwnTime watch;
     FourierJob job = job_for_law(system.law, loads, recipe, examples, solve);
-    job.checkpoint = checkpoint.get();
-    const TrainedFourier trained = train_and_log(job, engine, watch, result);
+    const TrainedFourier trained = train_and_log(job, context, watch, result);
     const FourierOperator& network = trained.model;
 
     std::vector<LoadExample> unseen;
@@ -199,31 +242,9 @@ FourierRecipe read_fourier_recipe(const Settings& settings) {
   recipe.tolerance =
       settings.get("train.tolerance", settings.records() > 0 ? kRecordTolerance : recipe.tolerance);
   recipe.physics = settings.get<bool>("train.physics");
-  recipe.seed = settings.get<int64_t>("seed");
+  recipe.seed = seed_of(settings);
   if (recipe.layout.width > 128) settings.refuse("train.width", "must be at most 128 for an fno");
   return recipe;
-}
-
-RandomLoads read_loads(const Settings& settings, const MeasuredLaw& law) {
-  LoadOptions options{{},
-                      settings.find<double>("loads.reach"),
-                      settings.find<double>("loads.peak"),
-                      settings.find<double>("loads.rate"),
-                      settings.find<double>("loads.duration"),
-                      law.measured() ? law.reach() : kInfinity};
-  for (const std::string& name : settings.get<std::vector<std::string>>("loads.kinds")) {
-    options.kinds.push_back(
-        static_cast<LoadKind>(std::ranges::find(kLoadKindNames, name) - kLoadKindNames.begin()));
-  }
-  if (options.kinds.empty()) settings.refuse("loads.kinds", "must name a kind of load");
-  if (options.reach && options.peak)
-    settings.refuse("loads.peak", "cannot be given with loads.reach");
-  try {
-    return {law.system.law, std::move(options)};
-  } catch (const Failure& failure) {
-    const std::string key = settings.first_under("loads.").value_or("train.model");
-    throw InputError(formatted("{}: {}", settings.place(key), failure.what()));
-  }
 }
 
 }  // namespace
@@ -250,9 +271,10 @@ void check_oscillator(const Settings& settings, const System& system) {
   if (!system.law.has(kLoadTerm)) settings.refuse("system.terms.load", "must not be 0");
 }
 
-TrainedFourier train_and_log(const FourierJob& job, Engine& engine, const OwnTime& watch,
+TrainedFourier train_and_log(FourierJob& job, RunContext& context, const OwnTime& watch,
                              Result& result) {
-  TrainedFourier trained = train_fourier(job, engine);
+  job.checkpoint = &context.checkpoint;
+  TrainedFourier trained = train_fourier(job, *context.engine);
   result.add("model", std::string("fno"));
   result.add("train_seconds", job.checkpoint->earlier_seconds + watch.seconds(), "s");
   result.add("steps", int64_t{trained.history.steps()});
@@ -276,35 +298,12 @@ void LoadCurves::add_to(Result& result, const std::string& group,
   add("/u_reference", reference, "m");
 }
 
-Plan plan_load_operator(const Settings& settings, InputFiles& files) {
+std::unique_ptr<Plan> plan_fno(const Settings& settings, InputFiles& files) {
   const FourierRecipe recipe = read_fourier_recipe(settings);
-  if (settings.records() > 0) return plan_load_records(settings, files, recipe);
+  if (settings.records() > 0) return plan_fno_records(settings, files, recipe);
   MeasuredLaw law = read_measured_law(settings, files, {.load = true});
   check_oscillator(settings, law.system);
-  const bool saved = settings.has("system.from") && !settings.has("system.terms.sign_v");
-  const RandomLoads loads = read_loads(settings, law);
-  if (law.system.law.has(kSignTerm) && !settings.has("system.sign_width") && !saved)
-    law.system.law.sign_width = kSignWidthShare * loads.frame().units()[1];
-
-  const auto examples = settings.get<int64_t>("loads.examples", recipe.physics ? 20 : 200);
-  const auto tests = settings.get<int64_t>("loads.tests");
-  if (examples == 0 && !recipe.physics)
-    settings.refuse("loads.examples", "can be 0 only with train.physics = true");
-  constexpr int64_t kMostSamples = 20'000'000;
-  if ((examples + tests) * loads.count() > kMostSamples) {
-    settings.refuse(examples > tests ? "loads.examples" : "loads.tests",
-                    formatted("may come to at most {} samples in all", kMostSamples));
-  }
-  const LawStudy study{law,
-                       loads,
-                       recipe,
-                       static_cast<int>(examples),
-                       static_cast<int>(tests),
-                       settings.get<int64_t>("output.points") > 0,
-                       std::make_shared<Checkpoint>()};
-  Plan plan{.checkpoint = study.checkpoint};
-  plan.learning = {study, loads.count() > 4000};
-  return plan;
+  return std::make_unique<LawPlan>(settings, std::move(law), recipe);
 }
 
 }  // namespace hailpinn

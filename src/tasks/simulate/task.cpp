@@ -3,13 +3,30 @@
 #include "physics/adaptive.hpp"
 #include "physics/newmark.hpp"
 #include "physics/presets.hpp"
+#include "physics/trajectory.hpp"
 #include "saved/law_arrays.hpp"
 #include "tasks/common/outcome_report.hpp"
 #include "tasks/common/result_rows.hpp"
-#include "tasks/task.hpp"
+#include "tasks/common/table_cells.hpp"
 
 namespace hailpinn {
 namespace {
+
+KeyGroup simulate_keys() {
+  using enum Type;
+  // clang-format off
+  return {.keys = {
+    {"simulate.solver", choice, "The integrator.", "adaptive", {}, {"adaptive", "newmark"}},
+    {"simulate.tolerance", number, "Of each adaptive step.", kReferenceTolerance, {1e-14, 1e-2}},
+    {"simulate.steps", integer, "Of Newmark's method.", int64_t{2000}, {1, kMostSteps / 2.0}},
+    {"hail.diameter", numbers, "Stones for `simulate` to fire, in m.", {}, {0, 1, true}},
+    {"hail.speed", choice, "That of IEC 61215, or of free fall.", "iec", {}, {"iec", "terminal"}},
+    {"hail.drag", number, "Drag coefficient in free fall; by default a smooth sphere's.", 0.47,
+     kPositive},
+    {"hail.air_density", number, "In kg/m^3.", 1.225, kPositive},
+  }};
+  // clang-format on
+}
 
 // It is the same whatever else is listed.
 Strike strike_at(double v0, const Settings& settings, MeasuredLaw law, const Family& family) {
@@ -37,8 +54,8 @@ std::vector<Strike> hailstones(const Settings& settings, const MeasuredLaw& law)
   for (const double diameter : settings.numbers("hail.diameter")) {
     const double v0 = settings.get<std::string>("hail.speed") == "iec"
                           ? iec_speed(diameter)
-                          : terminal_speed(diameter, settings.get<double>("hail.drag"),
-                                           settings.get<double>("hail.air_density"));
+                          : terminal_speed(diameter, settings.number("hail.drag"),
+                                           settings.number("hail.air_density"));
     strikes.push_back(strike_at(v0, settings, with_striker(law, hailstone_mass(diameter)), {}));
   }
   return strikes;
@@ -74,7 +91,7 @@ class NewmarkError {
   double compared_ = NAN, estimated_ = NAN;
 };
 
-class Simulator {
+class Simulator final : public Plan {
  public:
   Simulator(const Settings& settings, InputFiles& files)
       : law_(read_measured_law(settings, files)),
@@ -86,13 +103,13 @@ class Simulator {
         as_lists_(!diameters_.empty() ||
                   std::get_if<std::vector<double>>(settings.value("conditions.v0"))),
         steps_(settings.get<int64_t>("simulate.steps")),
-        tolerance_(settings.get<double>("simulate.tolerance")),
+        tolerance_(settings.number("simulate.tolerance")),
         points_(curve_points(settings, strikes_.size())) {
     law_.system.law.sign_width = std::ranges::min(
         column(strikes_, [](const Strike& each) { return each.law.system.law.sign_width; }));
   }
 
-  void run(Result& result) const {
+  void run(Result& result, RunContext&) override {
     std::vector<Summary> summaries;
     std::vector<std::vector<Sample>> curves;
     NewmarkError error;
@@ -137,13 +154,47 @@ class Simulator {
   int points_;
 };
 
+TableLine outcome_line(const Entry& entry) {
+  TableLine line;
+  for (const char* name : {"diameter", "v0", "contact_time"})
+    put(line, name, entry.number(name), 4);
+  for (const std::string_view each : kOutcomeNames) {
+    const std::string name(each);
+    put(line, name, entry.number(name), 4);
+    if (const double low = entry.number(name + "_low"); !std::isnan(low))
+      line.back().second += formatted(" ({:.4g} to {:.4g})", low, entry.number(name + "_high"));
+    if (const double chance = entry.number(name + "_chance"); !std::isnan(chance)) {
+      line.emplace_back(formatted("P(> {:.6g})", entry.number(name + "_limit")),
+                        formatted("{:.3f}", chance));
+    }
+  }
+  if (entry.result.find("beyond_measured"))
+    line.emplace_back("range", entry.flag("beyond_measured") ? "BEYOND" : "measured");
+  return line;
+}
+
+TableLines table(const Result& result) {
+  const auto of_outcomes = [](const Field& field) {
+    return field.name == "diameter" || field.name == "beyond_measured" ||
+           field.name.ends_with("_chance");
+  };
+  TableLines lines;
+  if (std::ranges::any_of(result.fields, of_outcomes)) {
+    for (size_t i = 0; i < count_of<double>(result.find("peak_force")); ++i)
+      lines.push_back(outcome_line({result, i}));
+  } else {
+    put_fields(
+        lines, result,
+        {{"v0", 6}, {"contact_time", 6}, {"peak_displacement", 6}, {"peak_deceleration", 6}});
+    put_fields(lines, result, {{"peak_force", 6}, {"restitution", 6}, {"relative_l2", 2}});
+  }
+  return lines;
+}
+
 }  // namespace
 
-Plan plan_simulate(const Settings& settings, InputFiles& files) {
-  return {[task = std::make_shared<Simulator>(settings, files)](Result& result) {
-    task->run(result);
-    return Sequel{};
-  }};
+Task simulate_task() {
+  return {"simulate", {system_keys, simulate_keys}, make_plan<Simulator>, table};
 }
 
 }  // namespace hailpinn

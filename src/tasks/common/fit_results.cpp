@@ -1,7 +1,8 @@
-#include "tasks/identify/identify_results.hpp"
+#include "tasks/common/fit_results.hpp"
 
 #include "base/format.hpp"
 #include "base/text.hpp"
+#include "physics/response.hpp"
 #include "saved/law_arrays.hpp"
 #include "tasks/common/result_rows.hpp"
 
@@ -148,6 +149,49 @@ void add_identification(Result& result, const Identification& found, bool curves
   if (curves) add_history(result, found);
   add_law(result, found.system);
   add_measurement(result, found.measured_law());
+}
+
+void add_learned(Result& result, const Identification& found) {
+  constexpr int kSpeeds = 41;
+  const Law& law = found.system.law;
+  const ForceNetwork& network = *law.network;
+  const ForceCurve& curve = found.force_curve;
+  const double mass = found.system.mass.value_or(1);
+
+  // The energy of the whole force at rest, by Simpson's rule from u = 0.
+  const auto stored = [&](double u) {
+    constexpr int kPanels = 64;
+    Law formulas = law;
+    formulas.coefficients[kPotentialTerm] = 0;
+    double sum = 0;
+    for (int i = 0; i <= kPanels; ++i)
+      sum += (i % kPanels == 0 ? 1 : 2 + 2 * (i % 2)) * formulas.contact_force({u * i / kPanels});
+    return law.coefficients[kPotentialTerm] * network.potential(u) + sum * u / (3 * kPanels);
+  };
+  std::vector<double> energies, speeds(kSpeeds);
+  double widest = 0, peak = 0;
+  for (size_t i = 0; i < curve.u.size(); ++i) {
+    energies.push_back(mass * stored(curve.u[i]));
+    widest = std::max(widest, curve.high[i] - curve.force[i]);
+    peak = std::max(peak, std::abs(curve.force[i]));
+  }
+  result.add("network.units", int64_t{std::ssize(network.units)});
+  result.add("network.band", widest / peak, "1");
+  result.add_series("force_curve/potential", "point", energies, found.system.mass ? "J" : "J/kg");
+  if (!law.has(kDissipationTerm)) return;
+
+  for (int k = 0; k < kSpeeds; ++k)
+    speeds[k] = network.fastest * (2 * grid_time(1, k, kSpeeds) - 1);
+  Array damping{"force_curve/damping",
+                {{"point", curve.u.size()}, {"speed", kSpeeds}},
+                {},
+                force_units(found.system)};
+  for (const double u : curve.u) {
+    for (const double v : speeds)
+      damping.values.push_back(mass * (law.contact_force({u, v}) - law.contact_force({u})));
+  }
+  result.add_series("force_curve/v", "speed", speeds, "m/s");
+  result.arrays.push_back(std::move(damping));
 }
 
 void add_scores(Result& result, const Identification& found, const Truth& truth) {

@@ -3,12 +3,13 @@
 // train.model = "fno", and what its two sources of loads share.
 
 #include "operators/fourier_training.hpp"
-#include "tasks/task.hpp"
+#include "tasks/train/models.hpp"
 
 namespace hailpinn {
 
 // These throw InputError.
-Plan plan_load_records(const Settings& settings, InputFiles& files, const FourierRecipe& recipe);
+std::unique_ptr<Plan> plan_fno_records(const Settings& settings, InputFiles& files,
+                                       const FourierRecipe& recipe);
 // With a load term, bonded, and with no hidden state.
 void check_oscillator(const Settings& settings, const System& system);
 
@@ -16,7 +17,7 @@ void check_oscillator(const Settings& settings, const System& system);
 LoadSolver adaptive_solver(const System& system, double tolerance = 1e-9);
 
 // Trains, and adds the time since `watch` began, the steps, the layers and the losses.
-TrainedFourier train_and_log(const FourierJob& job, Engine& engine, const OwnTime& watch,
+TrainedFourier train_and_log(FourierJob& job, RunContext& context, const OwnTime& watch,
                              Result& result);
 
 // Curves of a group by load and sample.

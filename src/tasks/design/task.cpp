@@ -1,16 +1,30 @@
-
 #include "base/format.hpp"
 #include "base/random.hpp"
 #include "decision/shot_design.hpp"
-#include "inverse/identify.hpp"
+#include "tasks/common/fit_setup.hpp"
 #include "tasks/common/result_rows.hpp"
-#include "tasks/identify/identify_setup.hpp"
-#include "tasks/task.hpp"
+#include "tasks/common/table_cells.hpp"
 
 namespace hailpinn {
 namespace {
 
 using Series = std::vector<double>;
+
+KeyGroup design_keys() {
+  using enum Type;
+  // clang-format off
+  return {.keys = {
+    {"design.shots", integer, "How many to propose, from the speeds of `conditions.v0`.",
+     int64_t{4}, {1, 100}},
+    {"design.criterion", choice, "What to make least, of the relative errors: their geometric "
+     "mean, the largest, or the volume of their ellipsoid.", "mean", {},
+     {"mean", "worst", "volume"}},
+    {"design.compare", numbers, "The speeds of another plan, to predict error bars for."},
+    {"design.earlier", flag, "Count the shots behind `system.from` as part of the fit.", false},
+    {"design.trials", integer, "Monte Carlo fits that check the prediction.", int64_t{0}, {0, 1e6}},
+  }};
+  // clang-format on
+}
 
 // A list as it is, and a range as a grid: even in the logarithm where that can be.
 Series allowed_speeds(const Settings& settings) {
@@ -36,7 +50,7 @@ Series allowed_speeds(const Settings& settings) {
 Experiment read_experiment(Settings settings, InputFiles& files, const Series& speeds) {
   if (settings.records() > 0)
     settings.refuse("task", "\"design\" takes no [[record]]; describe the sensors in [synthetic]");
-  if (settings.get<double>("synthetic.noise") == 0) {
+  if (settings.number("synthetic.noise") == 0) {
     for (const auto& name : settings.get<std::vector<std::string>>("synthetic.channels")) {
       const std::string floor = "synthetic.noise_floor." + name;
       if (settings.find<double>(floor).value_or(0) > 0) continue;
@@ -59,7 +73,7 @@ Experiment read_experiment(Settings settings, InputFiles& files, const Series& s
   return experiment;
 }
 
-class Designer {
+class Designer final : public Plan {
  public:
   Designer(const Settings& settings, InputFiles& files)
       : allowed_(allowed_speeds(settings)),
@@ -67,14 +81,14 @@ class Designer {
         experiment_(read_experiment(settings, files, allowed_)),
         criterion_(*settings.choice<Criterion>("design.criterion")),
         options_(read_fit_options(settings)),
-        shots_(static_cast<int>(settings.get<int64_t>("design.shots"))),
-        trials_(static_cast<int>(settings.get<int64_t>("design.trials"))) {
+        shots_(settings.count("design.shots")),
+        trials_(settings.count("design.trials")) {
     const bool impact = experiment_.rough.unilateral() && experiment_.shot.u0 == 0;
     if (impact && std::ranges::any_of(compared_, [](double v0) { return v0 <= 0; }))
       settings.refuse("design.compare", "must be above 0 for an impact");
   }
 
-  Sequel run(Result& result) const {
+  void run(Result& result, RunContext& context) override {
     const ShotDesign design(experiment_, criterion_, allowed_);
     const std::vector<int> plan = design.propose(shots_);
     const Series speeds = column(plan, [&](int i) { return design.speeds()[i]; });
@@ -91,11 +105,12 @@ class Designer {
       remark(result, formatted("{} of the allowed speeds give no usable record", lost));
     if (!(worst < 0.25))
       remark(result, "even these shots leave a coefficient undetermined: add shots, or fix a term");
-    return trials_ > 0 ? Sequel{trials_, speeds} : Sequel{};
+    if (trials_ > 0) context.follow_up = {trials_, to_bytes(speeds)};
   }
 
   // The errors of one fit to fresh noise.
-  [[nodiscard]] Series trial(const Series& speeds, int index) const {
+  Series part(const std::string& state, int index) override {
+    const auto speeds = from_bytes<Series>(state);
     const auto seed =
         static_cast<uint64_t>(0x1p53 * Random(options_.seed, Purpose::bootstrap, index).uniform());
     const Identification found = identify(
@@ -106,7 +121,8 @@ class Designer {
     });
   }
 
-  void gather(Result& result, std::vector<Series> errors) const {
+  void gather(Result& result, const std::string&, const Parts& parts) override {
+    Parts errors = parts;
     const size_t failed = std::erase_if(errors, [](const Series& each) { return each.empty(); });
     result.add("trials", int64_t{trials_});
     result.add("trials_failed", static_cast<int64_t>(failed));
@@ -157,13 +173,29 @@ class Designer {
   int shots_, trials_;
 };
 
+TableLines table(const Result& result) {
+  TableLines lines;
+  for (const TermInfo& term : kTerms) {
+    const auto part = [&](const char* name) {
+      return Entry{result}.number(formatted("terms.{}.{}", term.name, name));
+    };
+    if (std::isnan(part("rough"))) continue;
+    TableLine& line = lines.emplace_back();
+    if (lines.size() == 1) line.emplace_back("speeds", to_text(*result.find("v0"), 4));
+    line.emplace_back("term", term.name);
+    put(line, "rough", part("rough"), 4);
+    put(line, "sd", part("sd"), 3);
+    put(line, "sd, %", 100 * part("relative_sd"), 3);
+    put(line, "Monte Carlo, %", 100 * part("relative_sd") * part("monte_carlo_sd") / part("sd"), 3);
+    put(line, "compared, %", 100 * part("compared_relative_sd"), 3);
+  }
+  return lines;
+}
+
 }  // namespace
 
-Plan plan_design(const Settings& settings, InputFiles& files) {
-  const auto task = std::make_shared<Designer>(settings, files);
-  return {[=](Result& result) { return task->run(result); },
-          [=](const Series& speeds, int index) { return task->trial(speeds, index); },
-          [=](Result& result, const Sequel&, const auto& parts) { task->gather(result, parts); }};
+Task design_task() {
+  return {"design", {system_keys, fit_keys, design_keys}, make_plan<Designer>, table};
 }
 
 }  // namespace hailpinn
