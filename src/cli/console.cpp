@@ -61,8 +61,8 @@ void Console::finished(const PackedRun& run, const RunCounts& counts) {
   const bool notable = run.status != Status::ok &&
                        counts.missed - before_.missed <= kMostMessages && counts.runs > 1;
   if (!verbose_ && !notable) return;
-  say(formatted("run {} {}{}{}", run.run, kStatusNames.at(static_cast<size_t>(run.status)),
-                run.message.empty() ? "" : ": ", run.message));
+  say(formatted("run {} {}{}{}", run.run, name_of(run.status), run.message.empty() ? "" : ": ",
+                run.message));
 }
 
 void Console::tick(const RunCounts& counts) {

@@ -34,9 +34,8 @@ struct Column {
 };
 
 std::vector<Column> columns_of(const Result& result) {
-  std::vector<Column> columns{
-      {"run", {std::to_string(result.run)}},
-      {"status", {std::string(kStatusNames.at(static_cast<size_t>(result.status)))}}};
+  std::vector<Column> columns{{"run", {std::to_string(result.run)}},
+                              {"status", {name_of(result.status)}}};
   for (const Field& each : result.settings)
     columns.push_back({"settings." + each.name, {cell(each.value)}});
   for (const Field& each : result.fields) {

@@ -16,7 +16,7 @@ TableLines lines_of(const Result& result) {
   TableLine lead{{"run", std::to_string(result.run)}};
   for (const Field& setting : result.settings)
     lead.emplace_back(setting.name, to_text(setting.value));
-  lead.emplace_back("status", kStatusNames.at(static_cast<size_t>(result.status)));
+  lead.emplace_back("status", name_of(result.status));
   lines[0].insert(lines[0].begin(), lead.begin(), lead.end());
   return lines;
 }

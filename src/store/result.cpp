@@ -43,19 +43,16 @@ const Value* Result::find(std::string_view name) const {
 }
 
 std::string to_json(const Result& result) {
-  std::vector<std::string> swept;
-  swept.reserve(result.settings.size());
-  for (const Field& setting : result.settings) {
-    swept.push_back(to_json(setting.name) + ": " + to_json(setting.value));
-  }
+  const auto pair = [](const Field& each) {
+    return to_json(each.name) + ": " + to_json(each.value);
+  };
   std::vector<const Field*> fields;
   fields.reserve(result.fields.size());
   for (const Field& field : result.fields) fields.push_back(&field);
   return formatted(
       R"({{"run": {}, "task": "{}", "status": "{}", "message": {}, "seconds": {}, "settings": {{{}}}{}{}}})",
-      result.run, result.task, kStatusNames.at(static_cast<size_t>(result.status)),
-      to_json(result.message), result.seconds, join(swept), fields.empty() ? "" : ", ",
-      members(fields, 0));
+      result.run, result.task, name_of(result.status), to_json(result.message), result.seconds,
+      join_each(result.settings, pair), fields.empty() ? "" : ", ", members(fields, 0));
 }
 
 }  // namespace hailpinn

@@ -29,6 +29,9 @@ struct Array {
 
 enum class Status { ok, not_converged, failed };
 inline constexpr std::array<std::string_view, 3> kStatusNames{"ok", "not_converged", "failed"};
+inline std::string name_of(Status status) {
+  return std::string(kStatusNames.at(static_cast<size_t>(status)));
+}
 
 struct Result {
   int64_t run = 0;

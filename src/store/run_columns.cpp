@@ -31,7 +31,7 @@ void RunColumns::set(int64_t row, const std::string& name, const Value& value,
 
 void RunColumns::add(int64_t row, const Result& result) {
   set(row, "task", result.task, "");
-  set(row, "status", std::string(kStatusNames.at(static_cast<size_t>(result.status))), "");
+  set(row, "status", name_of(result.status), "");
   set(row, "message", result.message, "");
   set(row, "seconds", result.seconds, "s");
   for (const Field& field : result.settings) set(row, "settings." + field.name, field.value, "");

@@ -2,6 +2,7 @@
 
 // Every study key is declared once. Parsing, checking, `--help` and the docs read the declaration.
 
+#include <algorithm>
 #include <limits>
 #include <map>
 #include <optional>
@@ -42,6 +43,9 @@ struct Key {
 
   // What a value must be, to follow "must be".
   [[nodiscard]] std::string rule() const;
+  [[nodiscard]] int position(std::string_view choice) const {
+    return static_cast<int>(std::ranges::find(choices, choice) - choices.begin());
+  }
 };
 
 using Keys = std::vector<Key>;

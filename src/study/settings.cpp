@@ -54,12 +54,6 @@ const Value* Settings::value(std::string_view key) const {
   return fallback ? &*fallback : nullptr;
 }
 
-int Settings::position(std::string_view key, std::optional<int> implied) const {
-  const auto& choices = declared(key).choices;
-  const auto name = implied ? get(key, choices.at(*implied)) : get<std::string>(key);
-  return static_cast<int>(std::ranges::find(choices, name) - choices.begin());
-}
-
 std::vector<double> Settings::numbers(std::string_view key) const {
   const Value* found = value(key);
   if (!found) return {};

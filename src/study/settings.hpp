@@ -68,12 +68,20 @@ class Settings {
   }
   // A choice, as the enumerator in its position.
   template <class Enum>
-  [[nodiscard]] std::optional<Enum> choice(std::string_view key) const {
-    return value(key) ? std::optional(static_cast<Enum>(position(key))) : std::nullopt;
+  [[nodiscard]] Enum choice(std::string_view key) const {
+    return static_cast<Enum>(declared(key).position(get<std::string>(key)));
   }
   template <class Enum>
   [[nodiscard]] Enum choice(std::string_view key, Enum implied) const {
-    return static_cast<Enum>(position(key, static_cast<int>(implied)));
+    const Key& known = declared(key);
+    return static_cast<Enum>(known.position(get(key, known.choices.at(static_cast<int>(implied)))));
+  }
+  template <class Enum>
+  [[nodiscard]] std::vector<Enum> choices(std::string_view key) const {
+    std::vector<Enum> all;
+    for (const std::string& name : get<std::vector<std::string>>(key))
+      all.push_back(static_cast<Enum>(declared(key).position(name)));
+    return all;
   }
   // A number as a list of one, a list as it is, and nothing as an empty one.
   [[nodiscard]] std::vector<double> numbers(std::string_view key) const;
@@ -87,7 +95,6 @@ class Settings {
   [[nodiscard]] const Setting* setting(std::string_view key) const;
   [[nodiscard]] const Value* stated(std::string_view key,
                                     const std::optional<Value>& otherwise) const;
-  [[nodiscard]] int position(std::string_view key, std::optional<int> implied = {}) const;
 };
 
 }  // namespace hailpinn

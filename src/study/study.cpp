@@ -8,20 +8,18 @@
 namespace hailpinn {
 namespace {
 
-std::vector<std::string> assignments(const Settings& settings, size_t prefix = 0) {
-  std::vector<std::string> lines;
-  lines.reserve(settings.given.size());
-  for (const auto& [key, setting] : settings.given) {
-    lines.push_back(formatted("\"{}\" = {}", key.substr(prefix), to_toml(setting.value)));
-  }
-  return lines;
+std::string assignments(const Settings& settings, std::string_view separator, size_t prefix = 0) {
+  const auto line = [&](const auto& entry) {
+    return formatted("\"{}\" = {}", entry.first.substr(prefix), to_toml(entry.second.value));
+  };
+  return join_each(settings.given, line, separator);
 }
 
 std::string choice_text(const SweepAxis& axis, const Settings& patch) {
   if (const auto own = patch.given.find(axis.name); own != patch.given.end()) {
     return to_toml(own->second.value);
   }
-  return "{ " + join(assignments(patch, axis.name == "case" ? 0 : axis.name.size() + 1)) + " }";
+  return "{ " + assignments(patch, ", ", axis.name == "case" ? 0 : axis.name.size() + 1) + " }";
 }
 
 bool follows(std::span<const SweepAxis> sweep, size_t a) {
@@ -77,16 +75,14 @@ std::string Study::resolved() const {
       all.given.try_emplace(key.name, Setting{*key.fallback});
     }
   }
-  std::string text = join(assignments(all), "\n") + (sweep.empty() ? "\n" : "\n\n[sweep]\n");
+  std::string text = assignments(all, "\n") + (sweep.empty() ? "\n" : "\n\n[sweep]\n");
   for (size_t a = 0; a < sweep.size(); ++a) {
     const SweepAxis& axis = sweep[a];
-    std::vector<std::string> values;
-    values.reserve(axis.choices.size());
-    for (const auto& choice : axis.choices) values.push_back(choice_text(axis, choice.patch));
+    const auto shown = [&](const auto& choice) { return choice_text(axis, choice.patch); };
     // A sample is written out as the paired lists that were drawn.
     const bool after = follows(sweep, a), before = follows(sweep, a + 1);
     if (before && !after) text += formatted("paired_{} = {{ ", a);
-    text += formatted("\"{}\" = [{}]{}", axis.name, join(values),
+    text += formatted("\"{}\" = [{}]{}", axis.name, join_each(axis.choices, shown),
                       before  ? ", "
                       : after ? " }\n"
                               : "\n");

@@ -124,12 +124,10 @@ class SweepReader {
     if (const auto own = given.find(name == "case" ? "name" : name); own != given.end()) {
       choice.shown = own->second.value;
     } else if (name != "case") {
-      std::vector<std::string> parts;
-      parts.reserve(given.size());
-      for (const auto& [key, setting] : given) {
-        parts.push_back(key.substr(name.size() + 1) + "=" + to_text(setting.value, 15));
-      }
-      choice.shown = join(parts, " ");
+      const auto part = [&](const auto& entry) {
+        return entry.first.substr(name.size() + 1) + "=" + to_text(entry.second.value, 15);
+      };
+      choice.shown = join_each(given, part, " ");
     }
     axis.choices.push_back(std::move(choice));
   }

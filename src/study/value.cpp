@@ -3,6 +3,7 @@
 #include <cmath>
 #include <nlohmann/json.hpp>
 #include "base/format.hpp"
+#include "base/text.hpp"
 
 namespace hailpinn {
 namespace {
@@ -28,9 +29,7 @@ struct Printer {
   }
   template <class T>
   std::string operator()(const std::vector<T>& values) const {
-    std::string text;
-    for (const T& value : values) text += (&value == values.data() ? "" : ", ") + (*this)(value);
-    return "[" + text + "]";
+    return "[" + join_each(values, *this) + "]";
   }
   std::string operator()(const Range& range) const {
     const std::string from = (*this)(range.from), to = (*this)(range.to);

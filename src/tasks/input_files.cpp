@@ -53,11 +53,6 @@ const Table& InputFiles::table(const std::string& path) {
   return tables_[path] = read_table(from_here(path));
 }
 
-const Table& InputFiles::table(const Settings& settings, std::string_view key) {
-  const auto path = settings.get<std::string>(key);
-  return *at_key(settings, key, [&] { return &table(path); });
-}
-
 const std::vector<std::string>& InputFiles::matches(const std::string& pattern) {
   std::vector<std::string>& found = matches_[pattern];
   if (!found.empty()) return found;

@@ -20,9 +20,6 @@ struct SavedLaw {
 // The tables and laws that a study names, each read once.
 class InputFiles {
  public:
-  // The file that the key names. Errors carry the key's place as well as the file's.
-  const Table& table(const Settings& settings, std::string_view key);
-
   const Table& table(const std::string& path);
   // The files whose names fit a pattern with *, ? or [], in order. A file of that very name, or a
   // pattern that nothing fits, stands for itself.

@@ -17,21 +17,15 @@ Comparison nearest_of(const Panel& panel) {
 
 void add_bands(Result& result, const System& system, const std::vector<Corridor>& corridors,
                Channel channel) {
-  const auto band_of = [&](const Corridor& corridor) {
-    const auto found = std::ranges::find(corridor.bands, channel, &Corridor::Band::channel);
-    return found == corridor.bands.end() ? nullptr : &*found;
-  };
   using Band = Corridor::Band;
   for (const auto& [suffix, part] :
        {std::pair{"", &Band::measured}, {"_low", &Band::low}, {"_high", &Band::high}}) {
-    add_rows(
-        result, formatted("corridor/{}{}", kChannelNames[static_cast<int>(channel)], suffix),
-        {"record", corridors.size()}, {"sample"},
-        [&](size_t r) {
-          const Band* band = band_of(corridors[r]);
-          return band ? Values(band->*part) : Values{};
-        },
-        channel_units(channel, system));
+    const auto row = [&](const Corridor& corridor) {
+      const auto band = std::ranges::find(corridor.bands, channel, &Band::channel);
+      return band == corridor.bands.end() ? Values{} : Values(*band.*part);
+    };
+    add_rows(result, formatted("corridor/{}{}", kChannelNames[static_cast<int>(channel)], suffix),
+             {"record"}, {"sample"}, corridors, row, channel_units(channel, system));
   }
 }
 
@@ -62,11 +56,7 @@ void add_diagnoses(Result& result, const AssessJob& job, const std::vector<Panel
             as_lists);
   add_numbers(result, "p_value", column(best, &Comparison::p_value), "1", as_lists);
   const auto add = [&](const char* name, Interval Comparison::* change, const char* units) {
-    for (const auto& [suffix, part] : kIntervalParts) {
-      add_numbers(result, formatted("{}.{}", name, suffix),
-                  column(best, [&](const Comparison& each) { return each.*change.*part; }), units,
-                  as_lists);
-    }
+    add_intervals(result, name, column<Interval>(best, change), units, as_lists);
   };
   add("stiffness_change", &Comparison::stiffness, "1");
   add("damping_change", &Comparison::damping, "1");
@@ -83,9 +73,7 @@ void add_corridors(Result& result, const AssessJob& job, const std::vector<Corri
   add_numbers(result, "corridor.share_outside", column(corridors, &Corridor::share_outside), "1",
               as_lists);
   if (!job.curves) return;
-  add_rows(
-      result, "corridor/t", {"record", corridors.size()}, {"sample"},
-      [&](size_t r) { return Values(corridors[r].time); }, "s");
+  add_rows(result, "corridor/t", {"record"}, {"sample"}, corridors, &Corridor::time, "s");
   for (size_t c = 0; c < kChannelNames.size(); ++c)
     add_bands(result, job.system, corridors, static_cast<Channel>(c));
 }

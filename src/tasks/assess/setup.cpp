@@ -138,7 +138,7 @@ AssessJob read_assess_job(const Settings& settings, InputFiles& files) {
                   settings.get<bool>("identify.lead_in") &&
                       (!job.synthetic || job.synthetic->sensors.hints_lead_in())};
   job.options = read_fit_options(settings);
-  job.fit = *settings.choice<AssessJob::Fit>("assess.fit");
+  job.fit = settings.choice<AssessJob::Fit>("assess.fit");
   job.triage_level = settings.number("assess.triage_level");
   job.together = settings.get<bool>("assess.together");
   job.curves = settings.count("output.points") > 0;

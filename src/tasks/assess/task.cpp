@@ -58,11 +58,9 @@ void add_remarks(Result& result, const AssessJob& job, const std::vector<Feature
 
 void assess(const AssessJob& job, const std::vector<Record>& records, Result& result) {
   Stopwatch watch;
-  std::vector<std::string> names;
   std::vector<Features> features;
   for (const Record& record : records) {
     check_interrupt();
-    names.push_back(record.name);
     features.push_back(measure_features(job.system, record, job.criteria.hinted_lead_in));
   }
   // A spline is least sure at its ends, so the loading shows an unknown speed better than the
@@ -74,7 +72,7 @@ void assess(const AssessJob& job, const std::vector<Record>& records, Result& re
   const std::vector<double> flagged =
       column(screenings, [&](const Screening& each) { return each.p_value < job.triage_level; });
   result.add("triage_seconds", watch.seconds(), "s");
-  add_texts(result, "record", std::move(names), records.size() > 1);
+  add_texts(result, "record", column<std::string>(records, &Record::name), records.size() > 1);
 
   std::vector<std::optional<Diagnosis>> panels;
   if (job.fit != AssessJob::Fit::none) {

@@ -15,16 +15,21 @@ std::string measured(double value, double sd) {
 
 FitPlan::FitPlan(const Settings& settings, InputFiles& files, JobKind kind)
     : job_(read_identify_job(settings, files, kind)),
-      options_{*settings.choice<Method>("identify.method"), job_.seed,
+      options_{settings.choice<Method>("identify.method"), seed_of(settings),
                settings.get<bool>("uncertainty.correlated"),
                settings.get<bool>("uncertainty.profile")},
       curves_(settings.count("output.points") > 0),
-      resampling_(*settings.choice<Resampling>("uncertainty.resampling")),
+      resampling_(settings.choice<Resampling>("uncertainty.resampling")),
       replicates_(settings.count("uncertainty.bootstrap")) {}
 
 const Problem& FitPlan::problem() {
-  if (job_.problem.records.empty()) job_.make_records();
-  return job_.problem;
+  Problem& problem = job_.problem;
+  if (!problem.records.empty()) return problem;
+  Problem made = make_problem(*job_.truth, job_.synthetic, problem.unknown, options_.seed);
+  problem.records = std::move(made.records);
+  if (!problem.sign_width) problem.sign_width = made.sign_width;
+  problem.hinted_lead_in &= made.hinted_lead_in;
+  return problem;
 }
 
 const Problem& FitPlan::fitted(Values fit) {
@@ -40,7 +45,7 @@ void FitPlan::finish(Result& result, RunContext& context, const Identification& 
 
 std::vector<double> FitPlan::part(const std::string& state, int index) {
   const auto fit = from_bytes<std::vector<double>>(state);
-  return replicate(fitted(fit), fit, resampling_, job_.seed, index);
+  return replicate(fitted(fit), fit, resampling_, options_.seed, index);
 }
 
 void FitPlan::gather(Result& result, const std::string& state, const Parts& parts) {

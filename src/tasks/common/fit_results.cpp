@@ -35,20 +35,8 @@ void add_terms(Result& result, const Identification& found) {
   }
   const Axis terms = term_axis(found.terms);
   if (found.profiles.empty()) return;
-  add_rows(
-      result, "profiles/value", terms, {"point"},
-      [&](size_t j) { return Values(found.profiles[j].values); }, kOfTerm);
-  add_rows(
-      result, "profiles/deviance", terms, {"point"},
-      [&](size_t j) { return Values(found.profiles[j].deviance); }, "1");
-}
-
-// Lists by record, as NAME.estimate and so on.
-void add_intervals(Result& result, std::string_view name, const std::vector<Interval>& intervals,
-                   const std::string& units) {
-  for (const auto& [part_name, part] : kIntervalParts) {
-    result.add(formatted("{}.{}", name, part_name), column(intervals, part), units);
-  }
+  add_rows(result, "profiles/value", terms, {"point"}, found.profiles, &Profile::values, kOfTerm);
+  add_rows(result, "profiles/deviance", terms, {"point"}, found.profiles, &Profile::deviance, "1");
 }
 
 // One channel of every record; it is blank where a record lacks it.
@@ -69,11 +57,8 @@ void add_channel(Result& result, const Identification& found, Channel channel, b
              units);
   result.add(field + ".offset_sd", column(all, [](auto* each) { return each->offset.sd; }), units);
   if (!curves) return;
-  const Axis records{"record", all.size()};
   const auto add = [&](const char* suffix, const char* axis, auto pick, const std::string& in) {
-    add_rows(
-        result, path + suffix, records, {axis},
-        [&](size_t r) { return Values(std::invoke(pick, all[r])); }, in);
+    add_rows(result, path + suffix, {"record"}, {axis}, all, pick, in);
   };
   add("", "sample", &ChannelResult::measured, units);
   add("_fitted", "sample", &ChannelResult::fitted, units);
@@ -85,20 +70,16 @@ void add_channel(Result& result, const Identification& found, Channel channel, b
 
 void add_records(Result& result, const Identification& found, bool curves) {
   const auto& records = found.records;
-  std::vector<std::string> names(records.size());
-  std::ranges::transform(records, names.begin(), [](const RecordResult& each) {
-    return std::filesystem::path(each.name).filename().string();
-  });
-  result.add("record", std::move(names));
+  result.add("record", column<std::string>(records, [](const RecordResult& each) {
+               return std::filesystem::path(each.name).filename().string();
+             }));
   result.add("is_test", column(records, &RecordResult::test));
   result.add("rmse",
              column(records, [](const RecordResult& each) { return each.channels[0].rmse; }),
              "those of each record's first channel");
   const auto add = [&](const char* name, Interval RecordResult::* member,
                        const std::string& units) {
-    std::vector<Interval> intervals(records.size());
-    std::ranges::transform(records, intervals.begin(), member);
-    add_intervals(result, name, intervals, units);
+    add_intervals(result, name, column<Interval>(records, member), units);
   };
   add("start_time", &RecordResult::start_time, "s");
   add("start_displacement", &RecordResult::u0, "m");
@@ -108,12 +89,9 @@ void add_records(Result& result, const Identification& found, bool curves) {
   for (size_t c = 0; c < kChannelNames.size(); ++c)
     add_channel(result, found, static_cast<Channel>(c), curves);
   if (!curves) return;
-  const Axis axis{"record", records.size()};
-  add_rows(
-      result, "fits/t", axis, {"sample"}, [&](size_t r) { return Values(records[r].time); }, "s");
-  add_rows(
-      result, "fits/frequency", axis, {"line"},
-      [&](size_t r) { return Values(records[r].channels[0].spectrum.frequency); }, "Hz");
+  add_rows(result, "fits/t", {"record"}, {"sample"}, records, &RecordResult::time, "s");
+  const auto lines = [](const auto& each) { return Values(each.channels[0].spectrum.frequency); };
+  add_rows(result, "fits/frequency", {"record"}, {"line"}, records, lines, "Hz");
 }
 
 void add_history(Result& result, const Identification& found) {
@@ -123,9 +101,8 @@ void add_history(Result& result, const Identification& found) {
       column(steps, [](const History::Step& step) { return static_cast<int>(step.stage); }),
       "0 regression, 1 networks, 2 shooting");
   result.add_series("fit_history/cost", "step", column(steps, &History::Step::cost), "1");
-  add_rows(
-      result, "fit_history/coefficient", {"step", steps.size()}, term_axis(found.terms),
-      [&](size_t i) { return Values(steps[i].coefficients); }, kOfTerm);
+  add_rows(result, "fit_history/coefficient", {"step"}, term_axis(found.terms), steps,
+           &History::Step::coefficients, kOfTerm);
 }
 
 }  // namespace
@@ -177,7 +154,7 @@ void add_learned(Result& result, const Identification& found) {
   }
   result.add("network.units", int64_t{std::ssize(network.units)});
   result.add("network.band", widest / peak, "1");
-  result.add_series("force_curve/potential", "point", energies, found.system.mass ? "J" : "J/kg");
+  result.add_series("force_curve/potential", "point", energies, energy_units(found.system));
   if (!law.has(kDissipationTerm)) return;
 
   for (int k = 0; k < kSpeeds; ++k)
@@ -234,12 +211,8 @@ void add_bootstrap(Result& result, const Problem& problem, const BootstrapSummar
   result.add_series("force_curve/bootstrap_high", "point", column(summary.force, &Interval::high),
                     force);
   const auto add = [&](const char* path, const Axis& axis, size_t first, const std::string& units) {
-    add_rows(
-        result, path, {"replicate", replicates.size()}, axis,
-        [&](size_t i) {
-          return replicates[i].empty() ? Values{} : Values(replicates[i]).subspan(first, axis.size);
-        },
-        units);
+    const auto row = [&](Values all) { return all.empty() ? all : all.subspan(first, axis.size); };
+    add_rows(result, path, {"replicate"}, axis, replicates, row, units);
   };
   add("bootstrap/coefficient", term_axis(plain), 0, kOfTerm);
   add("bootstrap/peak_contact_force", {"fitted_record", fitted}, terms, force);

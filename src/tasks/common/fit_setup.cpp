@@ -3,7 +3,7 @@
 #include "base/format.hpp"
 #include "inverse/discover.hpp"
 #include "records/record_source.hpp"
-#include "tasks/common/system_setup.hpp"
+#include "tasks/common/result_rows.hpp"
 
 namespace hailpinn {
 namespace {
@@ -74,8 +74,7 @@ class RecordKeys {
 };
 
 std::vector<Unknown> with_bounds(const Settings& settings, const std::vector<Term>& terms) {
-  std::vector<Unknown> unknown(terms.size());
-  std::ranges::transform(terms, unknown.begin(), [](Term term) { return Unknown{term}; });
+  auto unknown = column<Unknown>(terms, [](Term term) { return Unknown{term}; });
   for (Term term = 0; term < kTermCount; ++term) {
     if (is_learned(term)) continue;
     const std::string key = formatted("system.bounds.{}", kTerms[term].name);
@@ -90,7 +89,7 @@ std::vector<Unknown> with_bounds(const Settings& settings, const std::vector<Ter
 
 Synthetic read_synthetic(const Settings& settings, JobKind kind) {
   Synthetic synthetic{.samples = settings.count("synthetic.samples"),
-                      .channels = {},
+                      .channels = settings.choices<Channel>("synthetic.channels"),
                       .noise = settings.number("synthetic.noise"),
                       .clean_acceleration = settings.get<bool>("synthetic.clean_acceleration"),
                       .correlation = settings.number("synthetic.correlation"),
@@ -99,10 +98,6 @@ Synthetic read_synthetic(const Settings& settings, JobKind kind) {
                       .approach = settings.get<std::string>("synthetic.lead_in_shows") == "striker",
                       .known_start = settings.get<bool>("synthetic.known_start"),
                       .known_offsets = settings.get<bool>("synthetic.known_offsets")};
-  for (const std::string& name : settings.get<Names>("synthetic.channels")) {
-    synthetic.channels.push_back(
-        static_cast<Channel>(std::ranges::find(kChannelNames, name) - kChannelNames.begin()));
-  }
   for (const char* key :
        {"synthetic.copies", "synthetic.stiffness_change", "synthetic.damping_change"}) {
     if (settings.has(key) && !kind.copies) settings.refuse(key, "is only for the task \"assess\"");
@@ -159,7 +154,7 @@ Names read_records(const Settings& settings, InputFiles& files, const std::vecto
   problem.records = std::move(records);
   const bool loaded =
       std::ranges::any_of(problem.records, [](const Record& each) { return !each.load.empty(); });
-  problem.system = read_system(settings, files, {terms, loaded, kind.discovers});
+  problem.system = read_measured_law(settings, files, {terms, loaded, kind.discovers}).system;
   for (const Term term : terms) {
     const std::string key = formatted("system.terms.{}", kTerms[term].name);
     if (settings.has(key))
@@ -213,13 +208,6 @@ IdentifyOptions read_fit_options(const Settings& settings) {
   return {Method::shooting, seed_of(settings), settings.get<bool>("uncertainty.correlated")};
 }
 
-void IdentifyJob::make_records() {
-  Problem made = make_problem(*truth, synthetic, problem.unknown, seed);
-  problem.records = std::move(made.records);
-  if (!problem.sign_width) problem.sign_width = made.sign_width;
-  problem.hinted_lead_in &= made.hinted_lead_in;
-}
-
 IdentifyJob read_identify_job(const Settings& settings, InputFiles& files, JobKind kind) {
   const auto task = settings.get<std::string>("task");
   const auto synthetic = settings.first_under("synthetic.");
@@ -232,10 +220,9 @@ IdentifyJob read_identify_job(const Settings& settings, InputFiles& files, JobKi
   if (whole_library) {
     terms = unstated_library(settings, synthetic.has_value());
   } else if (!synthetic || settings.has("system.unknown")) {
-    for (const std::string& name : settings.get<Names>("system.unknown"))
-      terms.push_back(find_term(name));
+    terms = settings.choices<Term>("system.unknown");
   }
-  IdentifyJob job{.seed = seed_of(settings)};
+  IdentifyJob job;
   Problem& problem = job.problem;
   if (synthetic) read_truth(settings, files, terms, kind, job);
   const Names keys = synthetic ? Names{} : read_records(settings, files, terms, kind, problem);

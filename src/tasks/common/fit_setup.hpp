@@ -15,9 +15,6 @@ struct IdentifyJob {
   Problem problem;  // of a synthetic study, without its records: making them is computing
   std::optional<Truth> truth;
   Synthetic synthetic;
-  uint64_t seed = 1;
-
-  void make_records();
 };
 
 struct JobKind {

@@ -38,9 +38,9 @@ Load read_load(const Settings& settings, InputFiles& files) {
             .frequency = settings.number("load.frequency"),
             .phase = settings.number("load.phase")};
   }
-  const Table& table = files.table(settings, "load.file");
+  const auto file = settings.get<std::string>("load.file");
   Series series = at_key(settings, "load.file", [&] {
-    return read_series(table, settings.find<std::string>("load.time"),
+    return read_series(files.table(file), settings.find<std::string>("load.time"),
                        settings.find<std::string>("load.column"));
   });
   if (series.time.size() < 2) settings.refuse("load.file", "must have at least two rows");
@@ -48,7 +48,7 @@ Load read_load(const Settings& settings, InputFiles& files) {
           .amplitude = settings.get("load.amplitude", 1.0),
           .table = std::make_shared<Spline>(
               join_rows(std::move(series.time), std::move(series.values),
-                        *settings.choice<Interpolation>("load.interpolation")))};
+                        settings.choice<Interpolation>("load.interpolation")))};
 }
 
 void check_load(const Settings& settings, const System& system, const Shot& shot) {

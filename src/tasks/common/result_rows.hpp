@@ -21,22 +21,24 @@ inline std::string channel_units(Channel channel, const System& system) {
                                     force_units(system)}[static_cast<int>(channel)];
 }
 
-template <class Items, class Pick>
-std::vector<double> column(const Items& items, Pick pick) {
-  std::vector<double> values(items.size());
+template <class T = double, class Items, class Pick>
+std::vector<T> column(const Items& items, Pick pick) {
+  std::vector<T> values(items.size());
   std::ranges::transform(items, values.begin(), pick);
   return values;
 }
 
-// Rows of any length, padded with NaN. `row(i)` gives row i of `outer`.
-template <class Row>
-void add_rows(Result& result, std::string path, const Axis& outer, Axis inner, Row row,
-              std::string units) {
-  for (size_t i = 0; i < outer.size; ++i) inner.size = std::max(inner.size, row(i).size());
+// A row for each item, of any length, and padded with NaN.
+template <class Items, class Pick>
+void add_rows(Result& result, std::string path, Axis outer, Axis inner, const Items& items,
+              Pick pick, std::string units) {
+  const auto rows = column<Values>(items, pick);
+  outer.size = rows.size();
+  for (const Values row : rows) inner.size = std::max(inner.size, row.size());
   std::vector<double> values(outer.size * inner.size, kNotKnown);
-  for (size_t i = 0; i < outer.size; ++i) std::ranges::copy(row(i), values.data() + i * inner.size);
-  result.arrays.push_back(
-      {std::move(path), {outer, std::move(inner)}, std::move(values), std::move(units)});
+  for (size_t i = 0; i < outer.size; ++i)
+    std::ranges::copy(rows[i], values.data() + i * inner.size);
+  result.arrays.push_back({std::move(path), {outer, inner}, std::move(values), std::move(units)});
 }
 
 inline void add_to_term(Result& result, Term term, std::string_view part, Value value) {
@@ -57,6 +59,14 @@ inline void add_flags(Result& result, std::string name, std::vector<double> flag
 inline void add_texts(Result& result, std::string name, std::vector<std::string> texts,
                       bool as_lists) {
   result.add(std::move(name), as_lists ? Value(std::move(texts)) : Value(texts[0]));
+}
+
+// As NAME.estimate and so on.
+inline void add_intervals(Result& result, std::string_view name,
+                          const std::vector<Interval>& intervals, const std::string& units,
+                          bool as_lists = true) {
+  for (const auto& [suffix, part] : kIntervalParts)
+    add_numbers(result, formatted("{}.{}", name, suffix), column(intervals, part), units, as_lists);
 }
 
 inline void remark(Result& result, const std::string& text) {

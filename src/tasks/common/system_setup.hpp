@@ -20,9 +20,8 @@ struct Unstated {
 
 MeasuredLaw read_measured_law(const Settings& settings, InputFiles& files,
                               const Unstated& unstated = {});
-inline System read_system(const Settings& settings, InputFiles& files,
-                          const Unstated& unstated = {}) {
-  return read_measured_law(settings, files, unstated).system;
+inline System read_system(const Settings& settings, InputFiles& files) {
+  return read_measured_law(settings, files).system;
 }
 
 // Applies conditions.mass or conditions.diameter.

@@ -79,7 +79,7 @@ class Designer final : public Plan {
       : allowed_(allowed_speeds(settings)),
         compared_(settings.numbers("design.compare")),
         experiment_(read_experiment(settings, files, allowed_)),
-        criterion_(*settings.choice<Criterion>("design.criterion")),
+        criterion_(settings.choice<Criterion>("design.criterion")),
         options_(read_fit_options(settings)),
         shots_(settings.count("design.shots")),
         trials_(settings.count("design.trials")) {

@@ -2,7 +2,7 @@
 #include "base/text.hpp"
 #include "inverse/discover.hpp"
 #include "tasks/common/fit_plan.hpp"
-#include "tasks/common/system_setup.hpp"
+#include "tasks/common/result_rows.hpp"
 
 namespace hailpinn {
 namespace {
@@ -18,9 +18,7 @@ KeyGroup discover_keys() {
 }
 
 std::vector<std::string> names_of(const std::vector<Term>& terms) {
-  std::vector<std::string> names(terms.size());
-  std::ranges::transform(terms, names.begin(), [](Term term) { return kTerms[term].name; });
-  return names;
+  return column<std::string>(terms, [](Term term) { return kTerms[term].name; });
 }
 
 void add_discovery(Result& result, const Discovery& found, const Problem& problem,

@@ -38,7 +38,7 @@ TwoPhaseOptions read_two_phase(const Settings& settings, const IdentifyJob& job)
           settings.count("identify.rounds"),
           settings.count("identify.epochs"),
           settings.number("identify.alpha"),
-          *settings.choice<TwoPhaseOptions::Form>("identify.form")};
+          settings.choice<TwoPhaseOptions::Form>("identify.form")};
 }
 
 class Identifier final : public FitPlan {

@@ -36,10 +36,8 @@ Strike strike_at(double v0, const Settings& settings, MeasuredLaw law, const Fam
 
 std::vector<Strike> listed_speeds(const Settings& settings, const MeasuredLaw& law) {
   const Family family = read_family(settings, law.system, false);
-  std::vector<Strike> strikes;
-  strikes.reserve(family.listed.size());
-  for (const double v0 : family.listed) strikes.push_back(strike_at(v0, settings, law, family));
-  return strikes;
+  return column<Strike>(family.listed,
+                        [&](double v0) { return strike_at(v0, settings, law, family); });
 }
 
 std::vector<Strike> hailstones(const Settings& settings, const MeasuredLaw& law) {
@@ -183,10 +181,9 @@ TableLines table(const Result& result) {
     for (size_t i = 0; i < count_of<double>(result.find("peak_force")); ++i)
       lines.push_back(outcome_line({result, i}));
   } else {
-    put_fields(
-        lines, result,
-        {{"v0", 6}, {"contact_time", 6}, {"peak_displacement", 6}, {"peak_deceleration", 6}});
-    put_fields(lines, result, {{"peak_force", 6}, {"restitution", 6}, {"relative_l2", 2}});
+    put_fields(lines, result, {{"v0", 6}, {"contact_time", 6}, {"peak_displacement", 6}});
+    put_fields(lines, result, {{"peak_deceleration", 6}, {"peak_force", 6}, {"restitution", 6}});
+    put_fields(lines, result, {{"relative_l2", 2}});
   }
   return lines;
 }

@@ -81,16 +81,10 @@ void add_costs(Result& result, const System& system, const LoadModel& model,
 }
 
 RandomLoads read_loads(const Settings& settings, const MeasuredLaw& law) {
-  LoadOptions options{{},
-                      settings.find<double>("loads.reach"),
-                      settings.find<double>("loads.peak"),
-                      settings.find<double>("loads.rate"),
-                      settings.find<double>("loads.duration"),
-                      law.measured() ? law.reach() : kInfinity};
-  for (const std::string& name : settings.get<std::vector<std::string>>("loads.kinds")) {
-    options.kinds.push_back(
-        static_cast<LoadKind>(std::ranges::find(kLoadKindNames, name) - kLoadKindNames.begin()));
-  }
+  LoadOptions options{
+      settings.choices<LoadKind>("loads.kinds"), settings.find<double>("loads.reach"),
+      settings.find<double>("loads.peak"),       settings.find<double>("loads.rate"),
+      settings.find<double>("loads.duration"),   law.measured() ? law.reach() : kInfinity};
   if (options.kinds.empty()) settings.refuse("loads.kinds", "must name a kind of load");
   if (options.reach && options.peak)
     settings.refuse("loads.peak", "cannot be given with loads.reach");
@@ -288,9 +282,7 @@ TrainedFourier train_and_log(FourierJob& job, RunContext& context, const OwnTime
 void LoadCurves::add_to(Result& result, const std::string& group,
                         const std::string& load_units) const {
   const auto add = [&](const char* name, const auto& rows, const std::string& units) {
-    add_rows(
-        result, group + name, {"curve", rows.size()}, {"sample"},
-        [&](size_t i) { return Values(rows[i]); }, units);
+    add_rows(result, group + name, {"curve"}, {"sample"}, rows, std::identity{}, units);
   };
   add("/t", t, "s");
   add("/load", load, load_units);

@@ -128,9 +128,7 @@ struct RecordPlan final : Plan {
     result.add("relative_l2", inside, "1");
     result.add("unexplained_l2", model.error, "1");
     result.add("extrapolation_l2", outside, "1");
-    std::vector<std::string> names(records.size());
-    std::ranges::transform(records, names.begin(), &Record::name);
-    result.add("record", std::move(names));
+    result.add("record", column<std::string>(records, &Record::name));
     result.add("is_test", column(records, &Record::test));
     result.add("rmse", std::move(rmse), "m");
     result.add("equation_rmse", std::move(of_equation), "m");

@@ -6,7 +6,7 @@ namespace hailpinn {
 KeyGroup train_keys() {
   using enum Type;
   const auto start = [](const Settings& settings, const Value&, InputFiles& files) {
-    return read_warm_start(settings, files).fingerprint;
+    return read_start_model(settings, files).fingerprint;
   };
   // clang-format off
   return {.keys = {

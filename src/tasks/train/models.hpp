@@ -16,14 +16,14 @@ std::unique_ptr<Plan> plan_deeponet(const Settings& settings);
 std::unique_ptr<Plan> plan_fno(const Settings& settings, InputFiles& files);
 
 // From the keys of [train] and [data] to the job of a pinn.
-TrainingJob read_training_job(const Settings& settings, InputFiles& files);
+TrainingJob read_training_job(const Settings& settings, InputFiles& files, const System& stated);
 
 // The DeepONet that train.start names, with a checksum of its weights.
-struct WarmStart {
+struct StartModel {
   std::shared_ptr<LawPredictor> predictor;
   std::string fingerprint;
 };
-WarmStart read_warm_start(const Settings& settings, InputFiles& files);
+StartModel read_start_model(const Settings& settings, InputFiles& files);
 
 void add_losses(Result& result, const LossHistory& history);
 

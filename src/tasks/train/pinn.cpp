@@ -154,7 +154,8 @@ void add_outcomes(const OutcomeReport& report, const MeasuredLaw& law, const Fam
 class PinnPlan final : public Plan {
  public:
   PinnPlan(const Settings& settings, InputFiles& files)
-      : job_(read_training_job(settings, files)),
+      : law_(read_measured_law(settings, files)),
+        job_(read_training_job(settings, files, law_.system)),
         cost_(training_cost(job_, settings.count("data.samples"))),
         speeds_(settings.numbers("test.v0")) {
     constexpr double kMostBytes = 4e9;
@@ -170,7 +171,6 @@ class PinnPlan final : public Plan {
     if (std::ranges::none_of(speeds_, [&](double v0) { return job_.family.covers(v0); }))
       std::ranges::copy(unseen_speeds(job_.family), std::back_inserter(speeds_));
     points_ = curve_points(settings, 2 * speeds_.size());
-    law_ = read_measured_law(settings, files);
     law_.system = job_.system;
     report_.emplace(settings, Strike{law_, job_.family.shot(job_.family.high)});
   }
@@ -190,11 +190,11 @@ class PinnPlan final : public Plan {
   }
 
  private:
+  MeasuredLaw law_;
   TrainingJob job_;
   TrainingCost cost_;
   std::vector<double> speeds_;
   int points_;
-  MeasuredLaw law_;
   std::optional<OutcomeReport> report_;
 };
 

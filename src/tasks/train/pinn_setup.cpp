@@ -58,7 +58,7 @@ DataSource synthetic_data(const TrainingJob& job, int samples, double share, dou
 
 }  // namespace
 
-WarmStart read_warm_start(const Settings& settings, InputFiles& files) {
+StartModel read_start_model(const Settings& settings, InputFiles& files) {
   const auto path = settings.get<std::string>("train.start");
   const auto run = settings.find<int64_t>("train.start_run");
   return files.saved(path, run, [&] {
@@ -67,12 +67,11 @@ WarmStart read_warm_start(const Settings& settings, InputFiles& files) {
     });
     Result saved;
     add_deeponet(saved, model);
-    return WarmStart{std::make_shared<LawPredictor>(std::move(model)), fingerprint_of(saved)};
+    return StartModel{std::make_shared<LawPredictor>(std::move(model)), fingerprint_of(saved)};
   });
 }
 
-TrainingJob read_training_job(const Settings& settings, InputFiles& files) {
-  const System stated = read_system(settings, files);
+TrainingJob read_training_job(const Settings& settings, InputFiles& files, const System& stated) {
   const Family family = read_family(settings, stated, true);
   TrainingJob job{with_sign_width(stated, settings, family), family, read_recipe(settings),
                   seed_of(settings)};
@@ -96,7 +95,7 @@ TrainingJob read_training_job(const Settings& settings, InputFiles& files) {
           "train.start",
           "needs marching: a separable network, lm, a tolerance, no epochs and no data");
     }
-    job.guide = guide_of(read_warm_start(settings, files).predictor, job.system.law);
+    job.guide = guide_of(read_start_model(settings, files).predictor, job.system.law);
   } else if (settings.has("train.start_run")) {
     settings.refuse("train.start_run", "needs train.start, the results file");
   }
