@@ -36,9 +36,9 @@ std::string path_of(hid_t object) {
   return path;
 }
 
-class Carrier {
+class UserDataCopier {
  public:
-  Carrier(const std::filesystem::path& path, HighFive::File& to)
+  UserDataCopier(const std::filesystem::path& path, HighFive::File& to)
       : from_(reading(path, [&] { return open_results(path); })),
         to_(to),
         own_(reading(path, [&] { return own_paths(from_); })) {}
@@ -141,7 +141,7 @@ class Carrier {
 
 void carry_additions(const std::filesystem::path& path, HighFive::File& to) {
   const Hdf5Guard guard(path);
-  Carrier(path, to).run();
+  UserDataCopier(path, to).run();
 }
 
 }  // namespace hailpinn
