@@ -6,15 +6,12 @@
 #include "base/format.hpp"
 
 namespace hailpinn {
-namespace {
 
-const Key& declared(std::string_view name) {
-  const Key* key = find_key(name);
+const Key& Settings::declared(std::string_view name) const {
+  const Key* key = keys->find(name);
   if (!key) throw std::logic_error(formatted("the key {} is not declared", name));
   return *key;
 }
-
-}  // namespace
 
 void Settings::apply(const Settings& patch) {
   for (const auto& [key, setting] : patch.given) given.insert_or_assign(key, setting);
@@ -55,12 +52,6 @@ const Value* Settings::value(std::string_view key) const {
   const auto& fallback = declared(key).fallback;
   if (const Value* found = stated(key, fallback)) return found;
   return fallback ? &*fallback : nullptr;
-}
-
-int Settings::position(std::string_view key, std::optional<int> implied) const {
-  const auto& choices = declared(key).choices;
-  const auto name = implied ? get(key, choices.at(*implied)) : get<std::string>(key);
-  return static_cast<int>(std::ranges::find(choices, name) - choices.begin());
 }
 
 std::vector<double> Settings::numbers(std::string_view key) const {

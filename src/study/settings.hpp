@@ -23,13 +23,15 @@ struct SettingsUse {
 // "record.file" sets that key in all of them.
 class Settings {
  public:
-  std::string source;  // the study file, for what is missing from it
+  const KeyTable* keys = nullptr;  // which must outlive them
+  std::string source;              // the study file, for what is missing from it
   std::map<std::string, Setting, std::less<>> given;
 
   std::shared_ptr<SettingsUse> use;  // kept if it is there, and shared with copies
 
   void apply(const Settings& patch);
 
+  [[nodiscard]] const Key& declared(std::string_view name) const;
   [[nodiscard]] bool has(std::string_view key) const;
   // The first key given under a prefix such as "load.", if any.
   [[nodiscard]] std::optional<std::string> first_under(std::string_view prefix) const;
@@ -49,6 +51,11 @@ class Settings {
     if (!value(key)) missing(key);
     return std::get<T>(*value(key));
   }
+  [[nodiscard]] double number(std::string_view key) const { return get<double>(key); }
+  // A whole number whose limits fit an int.
+  [[nodiscard]] int count(std::string_view key) const {
+    return static_cast<int>(get<int64_t>(key));
+  }
   // For a default that depends on the rest of the job, such as a preset's or a recipe's.
   template <class T>
   [[nodiscard]] std::optional<T> find(std::string_view key, const std::optional<T>& implied) const {
@@ -61,12 +68,20 @@ class Settings {
   }
   // A choice, as the enumerator in its position.
   template <class Enum>
-  [[nodiscard]] std::optional<Enum> choice(std::string_view key) const {
-    return value(key) ? std::optional(static_cast<Enum>(position(key))) : std::nullopt;
+  [[nodiscard]] Enum choice(std::string_view key) const {
+    return static_cast<Enum>(declared(key).position(get<std::string>(key)));
   }
   template <class Enum>
   [[nodiscard]] Enum choice(std::string_view key, Enum implied) const {
-    return static_cast<Enum>(position(key, static_cast<int>(implied)));
+    const Key& known = declared(key);
+    return static_cast<Enum>(known.position(get(key, known.choices.at(static_cast<int>(implied)))));
+  }
+  template <class Enum>
+  [[nodiscard]] std::vector<Enum> choices(std::string_view key) const {
+    std::vector<Enum> all;
+    for (const std::string& name : get<std::vector<std::string>>(key))
+      all.push_back(static_cast<Enum>(declared(key).position(name)));
+    return all;
   }
   // A number as a list of one, a list as it is, and nothing as an empty one.
   [[nodiscard]] std::vector<double> numbers(std::string_view key) const;
@@ -80,7 +95,6 @@ class Settings {
   [[nodiscard]] const Setting* setting(std::string_view key) const;
   [[nodiscard]] const Value* stated(std::string_view key,
                                     const std::optional<Value>& otherwise) const;
-  [[nodiscard]] int position(std::string_view key, std::optional<int> implied = {}) const;
 };
 
 }  // namespace hailpinn

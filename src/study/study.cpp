@@ -8,20 +8,18 @@
 namespace hailpinn {
 namespace {
 
-std::vector<std::string> assignments(const Settings& settings, size_t prefix = 0) {
-  std::vector<std::string> lines;
-  lines.reserve(settings.given.size());
-  for (const auto& [key, setting] : settings.given) {
-    lines.push_back(formatted("\"{}\" = {}", key.substr(prefix), to_toml(setting.value)));
-  }
-  return lines;
+std::string assignments(const Settings& settings, std::string_view separator, size_t prefix = 0) {
+  const auto line = [&](const auto& entry) {
+    return formatted("\"{}\" = {}", entry.first.substr(prefix), to_toml(entry.second.value));
+  };
+  return join_each(settings.given, line, separator);
 }
 
 std::string choice_text(const SweepAxis& axis, const Settings& patch) {
   if (const auto own = patch.given.find(axis.name); own != patch.given.end()) {
     return to_toml(own->second.value);
   }
-  return "{ " + join(assignments(patch, axis.name == "case" ? 0 : axis.name.size() + 1)) + " }";
+  return "{ " + assignments(patch, ", ", axis.name == "case" ? 0 : axis.name.size() + 1) + " }";
 }
 
 bool follows(std::span<const SweepAxis> sweep, size_t a) {
@@ -51,13 +49,13 @@ double count_runs(std::span<const SweepAxis> sweep) {
 
 int64_t Study::runs() const { return static_cast<int64_t>(count_runs(sweep)); }
 
-Scenario Study::scenario(int64_t run) const {
-  Scenario scenario{run, base, swept(run)};
-  scenario.settings.use = std::make_shared<SettingsUse>();
+Settings Study::scenario(int64_t run) const {
+  Settings settings = base;
+  settings.use = std::make_shared<SettingsUse>();
   for_each_choice(*this, run, [&](const SweepAxis&, const SweepAxis::Choice& choice) {
-    scenario.settings.apply(choice.patch);
+    settings.apply(choice.patch);
   });
-  return scenario;
+  return settings;
 }
 
 std::vector<Field> Study::swept(int64_t run) const {
@@ -70,23 +68,21 @@ std::vector<Field> Study::swept(int64_t run) const {
 
 std::string Study::resolved() const {
   Settings all = base;
-  for (const Key& key : all_keys()) {
+  for (const Key& key : base.keys->all()) {
     // Some tables act by being there, so their defaults are written only if they are.
     const std::string table = key.name.substr(0, key.name.rfind('.') + 1);
     if (key.fallback && table != "record." && base.first_under(table)) {
       all.given.try_emplace(key.name, Setting{*key.fallback});
     }
   }
-  std::string text = join(assignments(all), "\n") + (sweep.empty() ? "\n" : "\n\n[sweep]\n");
+  std::string text = assignments(all, "\n") + (sweep.empty() ? "\n" : "\n\n[sweep]\n");
   for (size_t a = 0; a < sweep.size(); ++a) {
     const SweepAxis& axis = sweep[a];
-    std::vector<std::string> values;
-    values.reserve(axis.choices.size());
-    for (const auto& choice : axis.choices) values.push_back(choice_text(axis, choice.patch));
+    const auto shown = [&](const auto& choice) { return choice_text(axis, choice.patch); };
     // A sample is written out as the paired lists that were drawn.
     const bool after = follows(sweep, a), before = follows(sweep, a + 1);
     if (before && !after) text += formatted("paired_{} = {{ ", a);
-    text += formatted("\"{}\" = [{}]{}", axis.name, join(values),
+    text += formatted("\"{}\" = [{}]{}", axis.name, join_each(axis.choices, shown),
                       before  ? ", "
                       : after ? " }\n"
                               : "\n");

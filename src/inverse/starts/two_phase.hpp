@@ -9,6 +9,7 @@ class Device;
 
 // The paper gives the numbers of epochs and rounds only as upper limits, and no network size.
 struct TwoPhaseOptions {
+  static constexpr int kMostSamples = 1000;  // of a record; more are thinned
   enum class Form { automatic, weak, strong };
 
   int width = 64;

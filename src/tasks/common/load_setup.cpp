@@ -28,20 +28,19 @@ Load read_load(const Settings& settings, InputFiles& files) {
   const std::string shape = settings.has("load.file")
                                 ? settings.get<std::string>("load.shape", "table")
                                 : settings.get<std::string>("load.shape");
-  const auto number = [&](const char* key) { return settings.get<double>(key); };
   if (shape == "half-sine") {
-    return {Load::Shape::half_sine, number("load.amplitude"), number("load.start"),
-            number("load.duration")};
+    return {Load::Shape::half_sine, settings.number("load.amplitude"),
+            settings.number("load.start"), settings.number("load.duration")};
   }
   if (shape == "harmonic") {
     return {.shape = Load::Shape::harmonic,
-            .amplitude = number("load.amplitude"),
-            .frequency = number("load.frequency"),
-            .phase = number("load.phase")};
+            .amplitude = settings.number("load.amplitude"),
+            .frequency = settings.number("load.frequency"),
+            .phase = settings.number("load.phase")};
   }
-  const Table& table = files.table(settings, "load.file");
+  const auto file = settings.get<std::string>("load.file");
   Series series = at_key(settings, "load.file", [&] {
-    return read_series(table, settings.find<std::string>("load.time"),
+    return read_series(files.table(file), settings.find<std::string>("load.time"),
                        settings.find<std::string>("load.column"));
   });
   if (series.time.size() < 2) settings.refuse("load.file", "must have at least two rows");
@@ -49,7 +48,7 @@ Load read_load(const Settings& settings, InputFiles& files) {
           .amplitude = settings.get("load.amplitude", 1.0),
           .table = std::make_shared<Spline>(
               join_rows(std::move(series.time), std::move(series.values),
-                        *settings.choice<Interpolation>("load.interpolation")))};
+                        settings.choice<Interpolation>("load.interpolation")))};
 }
 
 void check_load(const Settings& settings, const System& system, const Shot& shot) {
