@@ -126,7 +126,7 @@ std::pair<double, double> time_starts(const std::shared_ptr<LawPredictor>& predi
                                       const Law& law, double low, double high, int repeats) {
   const TrainingJob cold{{law, Contact::unilateral}, {0, low, high}};
   TrainingJob warm = cold;
-  warm.guide = guide_of(predictor, law);
+  warm.warm_start = warm_start_of(predictor, law);
   std::pair<double, double> least{INFINITY, INFINITY};
   for (int i = 0; i < repeats; ++i) {
     for (auto [job, seconds] : {std::pair{&cold, &least.first}, {&warm, &least.second}}) {

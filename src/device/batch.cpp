@@ -6,7 +6,7 @@
 #include "base/error.hpp"
 #include "base/stopwatch.hpp"
 #include "device/cross_check.hpp"
-#include "device/lockstep.hpp"
+#include "device/thread_team.hpp"
 
 namespace hailpinn {
 namespace {
@@ -43,15 +43,15 @@ class Batch final : public Device {
   std::unique_ptr<NormalEquations> normal_equations(RowSweep sweep) override;
 
   const Request& submit(const Request& request, const Sizes& sizes) {
-    Slot& slot = slots_[Lockstep::self()] = {request, sizes};
+    Slot& slot = slots_[ThreadTeam::thread_index()] = {request, sizes};
     const Stopwatch watch;
-    while (!slot.served) Lockstep::wait();
+    while (!slot.served) ThreadTeam::barrier();
     OwnTime::excuse(watch.seconds() - slot.seconds);
     if (slot.error) std::rethrow_exception(slot.error);
     return slot.request;
   }
 
-  void meet(std::span<const int> members) {
+  void dispatch(std::span<const int> members) {
     std::map<std::pair<Operation, Sizes>, std::vector<Slot*>> groups;
     for (const int member : members) {
       Slot& slot = slots_[member];
@@ -149,23 +149,23 @@ void run_batch(Engine& engine, int count, const std::function<void(int, Device&)
   for (int size = count; !queue.empty();) {
     size = std::min(size, static_cast<int>(queue.size()));
     Batch batch(engine, size);
-    std::vector<char> turned_away(size);
+    std::vector<char> deferred(size);
     const auto member = [&](int i) {
       try {
         CrossChecked device(batch, engine.name());
         job(queue[i], device);
       } catch (const DeviceFull&) {
-        turned_away[i] = 1;
+        deferred[i] = 1;
       } catch (...) {
         errors[queue[i]] = std::current_exception();
       }
     };
-    Lockstep::run(size, engine.cores(), member, std::bind_front(&Batch::meet, &batch));
+    ThreadTeam::run(size, engine.cores(), member, std::bind_front(&Batch::dispatch, &batch));
     for (int i = 0; i < size; ++i) {
-      if (turned_away[i]) queue.push_back(queue[i]);
+      if (deferred[i]) queue.push_back(queue[i]);
     }
     queue.erase(queue.begin(), queue.begin() + size);
-    if (std::ranges::count(turned_away, 1) > 0) size = (size + 1) / 2;
+    if (std::ranges::count(deferred, 1) > 0) size = (size + 1) / 2;
   }
   for (const auto& error : errors) {
     if (error) std::rethrow_exception(error);

@@ -16,7 +16,7 @@ constexpr size_t kMostHeads = 1'000'000;
 constexpr int kMostSharedWeights = 400;
 
 // One speed on its way through the windows.
-struct Runner {
+struct SpeedState {
   double coordinate, v0, time_scale;
   Scales natural;
   Scales reached;  // the natural scales, or the largest state so far
@@ -31,8 +31,8 @@ struct Attempt {
 };
 
 // A window at times that are not trained on. It is set up only if a fit gets that far.
-struct Check {
-  const std::vector<Strand>& strands;
+struct Validation {
+  const std::vector<WindowSegment>& segments;
   std::optional<WindowProblem> problem;
 };
 
@@ -52,14 +52,14 @@ class March {
     for (const double x : model.speed_nodes.points()) {
       const double v0 = model.frame.speed(x);
       const Scales scales = natural_scales(model.system, model.family.shot(v0));
-      runners_.push_back(
+      speeds_.push_back(
           {x, v0, model.frame.time_scale(v0), scales, scales, {model.family.u0, v0, 0}});
     }
   }
 
   void run() {
     Surrogate surrogate(model_);
-    const Runner& last = runners_.back();
+    const SpeedState& last = speeds_.back();
     double begin = 0, length = 2 * last.natural.time() / last.time_scale,
            target = goal_.end > 0 ? goal_.end : length;
     while (true) {
@@ -79,7 +79,7 @@ class March {
                std::clamp(std::pow(0.3 / attempt.shortfall, 0.1), 1.02, 2.0);
       length = std::min(length, goal_.end + goal_.limit);
       begin = end;
-      const bool parted = std::ranges::all_of(runners_, &Runner::separated);
+      const bool parted = std::ranges::all_of(speeds_, &SpeedState::separated);
       if (begin < target * (1 - 1e-13)) continue;
       if (!goal_.until_separation || parted || target >= goal_.limit) return;
       target =
@@ -91,21 +91,21 @@ class March {
   // A load is the same at every speed, and so is the time scale when there is one.
   [[nodiscard]] double next_stop(double begin) const {
     constexpr int kTableSamples = 8;
-    const double scale = runners_[0].time_scale;
+    const double scale = speeds_[0].time_scale;
     return model_.system.load.next_stop(begin * scale * (1 + 1e-12), kTableSamples) / scale;
   }
 
-  [[nodiscard]] std::vector<Strand> strands(double begin, double end) const {
-    std::vector<Strand> result;
-    for (const Runner& runner : runners_) {
-      const double span = runner.time_scale * (end - begin);
+  [[nodiscard]] std::vector<WindowSegment> segments(double begin, double end) const {
+    std::vector<WindowSegment> result;
+    for (const SpeedState& speed : speeds_) {
+      const double span = speed.time_scale * (end - begin);
       // A residual of 1 then spoils either u or v by about its own size.
-      const double gain = std::min(runner.reached.length, runner.reached.speed * span);
+      const double gain = std::min(speed.reached.length, speed.reached.speed * span);
       // Heavy damping swallows a residual, and would otherwise call for tiny windows.
-      const double emphasis =
-          1 / std::max(1.0, span * model_.system.law.at(runner.state).by_v / 10);
+      const double residual_weight =
+          1 / std::max(1.0, span * model_.system.law.at(speed.state).by_v / 10);
       result.push_back(
-          {runner.coordinate, runner.state, runner.time_scale * begin, span, gain, emphasis});
+          {speed.coordinate, speed.state, speed.time_scale * begin, span, gain, residual_weight});
     }
     return result;
   }
@@ -113,9 +113,9 @@ class March {
   // The read-outs go first: alone they are a nearly linear problem that takes a few cheap steps.
   // If they fall a little short, the hidden layers join in.
   Attempt fit(double begin, double end) {
-    const std::vector<Strand> all = strands(begin, end);
+    const std::vector<WindowSegment> all = segments(begin, end);
     WindowProblem problem(model_.system, recipe_, all, times_);
-    Check check{all};
+    Validation check{all};
     const Eigen::VectorXd hidden = spread_hidden(model_.shape, random_);
     // Just above the rounding error of the Gram matrix.
     const double damping =
@@ -124,11 +124,11 @@ class March {
     problem.set_hidden(hidden, true);
     const MarquardtOptions heads{
         .max_steps = 10, .damping = damping, .damping_decrease = 2, .geodesic = false};
-    const bool guided = !goal_.guides.empty();
-    if (!guided || !follow_guides(problem, check, heads, attempt))
+    const bool warm = !goal_.guesses.empty();
+    if (!warm || !fit_from_guesses(problem, check, heads, attempt))
       descend(problem, check, heads, 2, attempt);
-    // With guides, a shorter window is always the cheaper.
-    const bool near = !guided && attempt.shortfall < (recipe_.width < 16 ? 100 : 3);
+    // With guesses, a shorter window is always the cheaper.
+    const bool near = !warm && attempt.shortfall < (recipe_.width < 16 ? 100 : 3);
     if (!attempt.good && near && hidden.size() <= kMostSharedWeights) {
       if (recipe_.collocation == Collocation::adaptive) {
         const int count = static_cast<int>(times_.points.size());
@@ -144,11 +144,11 @@ class March {
   }
 
   // Linearised about curves that are nearly right, the read-outs take one step. False if further
-  // steps would help, as when it is the guides that fall short and not the network.
-  bool follow_guides(WindowProblem& problem, Check& check, MarquardtOptions options,
-                     Attempt& attempt) {
+  // steps would help, as when it is the guesses that fall short and not the network.
+  bool fit_from_guesses(WindowProblem& problem, Validation& check, MarquardtOptions options,
+                        Attempt& attempt) {
     options.max_steps = 1;
-    problem.linearise_about(goal_.guides);
+    problem.linearise_about(goal_.guesses);
     const double cost = levenberg_marquardt(problem, options, {}).cost;
     problem.linearise_about({});
     history_.add(cost);
@@ -159,17 +159,17 @@ class March {
     return attempt.good;
   }
 
-  void accept(const WindowProblem& problem, Check& check, Attempt& attempt) const {
-    if (!check.problem) check.problem.emplace(model_.system, recipe_, check.strands, unseen_);
+  void accept(const WindowProblem& problem, Validation& check, Attempt& attempt) const {
+    if (!check.problem) check.problem.emplace(model_.system, recipe_, check.segments, unseen_);
     check.problem->copy_weights(problem);
-    attempt.shortfall = check.problem->worst_strand() / (2 * goal_.residual);
+    attempt.shortfall = check.problem->worst_segment() / (2 * goal_.residual);
     attempt.good = attempt.shortfall <= 1;
   }
 
   // Steps until the residual is small at points not trained on, or until the rate over the last
   // `patience` steps shows that it will not be in time.
-  void descend(WindowProblem& problem, Check& check, const MarquardtOptions& options, int patience,
-               Attempt& attempt) {
+  void descend(WindowProblem& problem, Validation& check, const MarquardtOptions& options,
+               int patience, Attempt& attempt) {
     std::vector<double> residuals;
     const auto monitor = [&](const Progress& progress) {
       history_.add(progress.cost);
@@ -193,16 +193,16 @@ class March {
 
   void advance(Surrogate& surrogate) {
     const Window& window = model_.windows.back();
-    for (Runner& runner : runners_) {
-      const double end = runner.time_scale * window.end;
-      const State state = runner.state = surrogate.state(surrogate.curve(runner.v0), end);
-      runner.natural.check_bounded(end, state);
-      runner.reached = {std::max(runner.reached.length, std::abs(state.u)),
-                        std::max(runner.reached.speed, std::abs(state.v))};
-      runner.separated |= model_.system.contact_margin(state) <= 0;
+    for (SpeedState& speed : speeds_) {
+      const double end = speed.time_scale * window.end;
+      const State state = speed.state = surrogate.state(surrogate.curve(speed.v0), end);
+      speed.natural.check_bounded(end, state);
+      speed.reached = {std::max(speed.reached.length, std::abs(state.u)),
+                       std::max(speed.reached.speed, std::abs(state.v))};
+      speed.separated |= model_.system.contact_margin(state) <= 0;
     }
     // At the pace so far, once enough windows have shown it.
-    const size_t heads = model_.windows.size() * runners_.size();
+    const size_t heads = model_.windows.size() * speeds_.size();
     const bool hopeless = heads > kMostHeads / 50 &&
                           static_cast<double>(heads) * goal_.end > 20.0 * kMostHeads * window.end;
     if (heads > kMostHeads || hopeless) {
@@ -219,7 +219,7 @@ class March {
   Random& random_;
   LossHistory& history_;
   Nodes times_, unseen_;
-  std::vector<Runner> runners_;
+  std::vector<SpeedState> speeds_;
 };
 
 }  // namespace

@@ -8,10 +8,10 @@ namespace hailpinn {
 struct MarchGoal {
   double residual;  // the most that a window may leave, against the size of the motion
   double end;       // in scaled time
-  // Go on past `end`, but no further than `limit`, until every strand has separated.
+  // Go on past `end`, but no further than `limit`, until every speed has separated.
   bool until_separation = false;
   double limit = 0;
-  std::span<const Path> guides;  // rough solutions to start from: none, or one for each speed
+  std::span<const Path> guesses;  // rough solutions to start from: none, or one for each speed
 };
 
 // Fills the model's windows with small separable networks, each started from the end of the last.

@@ -24,7 +24,7 @@ VectorXd spread(const Frame& frame, int count) {
 }
 
 // The contact time at one speed, from a rough network.
-double scout(const TrainingJob& job, double v0, Random& random, LossHistory& history) {
+double rough_contact_time(const TrainingJob& job, double v0, Random& random, LossHistory& history) {
   const Family alone{job.family.u0, v0, v0};
   const Scales scales = natural_scales(job.system, alone.shot(v0));
   const Recipe recipe;
@@ -36,7 +36,7 @@ double scout(const TrainingJob& job, double v0, Random& random, LossHistory& his
 }
 
 // With the coordinates at which it needs the contact time in place of their logarithms.
-Frame unscouted_frame(const TrainingJob& job) {
+Frame untimed_frame(const TrainingJob& job) {
   Frame frame = Frame::of(job.system, job.family, 1);
   const double width = frame.logarithmic ? std::log(frame.high / frame.low) : 3;
   frame.time_nodes = Lagrange(spread(frame, std::min(12, 4 + static_cast<int>(width))));
@@ -47,9 +47,10 @@ Frame unscouted_frame(const TrainingJob& job) {
 // Time scaled by the contact time, or nothing if it is better scaled by the duration.
 std::optional<Frame> contact_frame(const TrainingJob& job, Random& random, LossHistory& history) {
   if (!job.system.unilateral()) return std::nullopt;
-  Frame frame = unscouted_frame(job);
+  Frame frame = untimed_frame(job);
   try {
-    for (double& x : frame.log_times) x = std::log(scout(job, frame.speed(x), random, history));
+    for (double& x : frame.log_times)
+      x = std::log(rough_contact_time(job, frame.speed(x), random, history));
   } catch (const Failure&) {
     if (!job.family.duration) throw;
     return std::nullopt;
@@ -87,7 +88,7 @@ class Trainer {
 
   Trained run() && {
     const Recipe& recipe = job_.recipe;
-    auto by_contact = guided_frame();
+    auto by_contact = warm_frame();
     if (!by_contact) by_contact = contact_frame(job_, random_, best_.history);
     Model model{job_.system, job_.family,
                 by_contact ? *by_contact
@@ -107,32 +108,32 @@ class Trainer {
   }
 
  private:
-  // The guide's curves at these coordinates, or none from the first time that it has none.
-  std::vector<Path> ask_guide(const Frame& frame, const VectorXd& coordinates) {
-    if (!job_.guide || !best_.unguided.empty()) return {};
+  // The warm start's curves at these coordinates, or none from the first time that it has none.
+  std::vector<Path> initial_guesses(const Frame& frame, const VectorXd& coordinates) {
+    if (!job_.warm_start || !best_.cold_start_reason.empty()) return {};
     try {
       if (job_.system.unilateral() && job_.family.u0 == 0)
-        return job_.guide(coordinates.unaryExpr([&](double x) { return frame.speed(x); }));
-      best_.unguided = "the motion is not an impact with unilateral contact from u0 = 0";
+        return job_.warm_start(coordinates.unaryExpr([&](double x) { return frame.speed(x); }));
+      best_.cold_start_reason = "the motion is not an impact with unilateral contact from u0 = 0";
     } catch (const Failure& failure) {
-      best_.unguided = failure.what();
+      best_.cold_start_reason = failure.what();
     }
     return {};
   }
 
-  std::optional<Frame> guided_frame() {
-    if (!job_.guide) return std::nullopt;
-    Frame frame = unscouted_frame(job_);
-    guides_ = ask_guide(frame, frame.log_times);
-    if (guides_.empty()) return std::nullopt;
-    for (int i = 0; const Path& path : guides_) {
+  std::optional<Frame> warm_frame() {
+    if (!job_.warm_start) return std::nullopt;
+    Frame frame = untimed_frame(job_);
+    guesses_ = initial_guesses(frame, frame.log_times);
+    if (guesses_.empty()) return std::nullopt;
+    for (int i = 0; const Path& path : guesses_) {
       const double reach = path.knots.back();
       frame.log_times[i++] =
           std::log(Response(job_.system, path, reach).contact_time().value_or(reach));
     }
     const Recipe& recipe = job_.recipe;
     if (!frame.single() && !recipe.speeds && !recipe.discrete_speeds)
-      enough_speeds_ = speeds_to_join(frame, guides_, kMargin * recipe.tolerance.value_or(0));
+      enough_speeds_ = speeds_to_join(frame, guesses_, kMargin * recipe.tolerance.value_or(0));
     return frame;
   }
 
@@ -175,8 +176,9 @@ class Trainer {
     goal.residual = std::clamp(5 * share * *recipe.tolerance, floor, 1e-3);
     best_.error_estimate = std::numeric_limits<double>::infinity();
     while (true) {
-      if (!model.frame.single()) guides_ = ask_guide(model.frame, model.speed_nodes.points());
-      goal.guides = guides_;
+      if (!model.frame.single())
+        guesses_ = initial_guesses(model.frame, model.speed_nodes.points());
+      goal.guesses = guesses_;
       march(model, recipe, goal, random_, best_.history);
       const ErrorEstimate overall = assess(model);
       if (!(overall.displacement > best_.error_estimate) || overall.worst() <= wanted) {
@@ -213,8 +215,8 @@ class Trainer {
   const TrainingJob& job_;
   Random random_;
   Trained best_;
-  std::vector<Path> guides_;
-  int enough_speeds_ = kMostSpeeds;  // by the guide
+  std::vector<Path> guesses_;
+  int enough_speeds_ = kMostSpeeds;  // by the warm start
 };
 
 }  // namespace

@@ -2,7 +2,7 @@
 
 #include <string>
 
-#include "forward/guide.hpp"
+#include "forward/warm_start.hpp"
 #include "forward/whole_window.hpp"
 
 namespace hailpinn {
@@ -18,7 +18,7 @@ struct TrainingJob {
   // For training over the whole duration. Marching takes milliseconds, and uses neither.
   Checkpoint* checkpoint = nullptr;
   Device* device = nullptr;
-  Guide guide;  // for marching through an impact from first contact
+  WarmStart warm_start;  // for marching through an impact from first contact
 };
 
 struct Trained {
@@ -27,7 +27,7 @@ struct Trained {
   std::string shortfall;      // why the tolerance was missed, or empty
   LossHistory history;
   double data_weight = 0;
-  std::string unguided;  // why the job's guide was of no use, or empty
+  std::string cold_start_reason;  // why the job's warm start was of no use, or empty
 };
 
 // Throws Failure if the equation has no bounded solution over the family.

@@ -28,46 +28,47 @@ Schedule schedule_of(Optimiser optimiser) {
   return {2000, 10, 10, 50};
 }
 
-std::vector<Strand> make_strands(const Model& model, const WholeWindowJob& job) {
+std::vector<WindowSegment> make_segments(const Model& model, const WholeWindowJob& job) {
   const Frame& frame = model.frame;
   // The scales of the largest motion serve all, since a dense network has one read-out.
   const double fastest = std::abs(frame.low) > std::abs(frame.high) ? frame.low : frame.high;
   const Scales scales = natural_scales(model.system, model.family.shot(fastest));
   const double turns = std::max(1.0, job.end * frame.time_scale(fastest) / scales.time());
-  std::vector<Strand> strands;
+  std::vector<WindowSegment> segments;
   for (const double x : job.coordinates) {
     const double v0 = frame.speed(x), time_scale = frame.time_scale(v0);
-    strands.push_back({.coordinate = x,
-                       .start = {model.family.u0, v0, 0},
-                       .span = job.end * time_scale,
-                       .gain = scales.length * frame.length_scale(v0) / frame.length_scale(fastest),
-                       .emphasis = 1 / turns,
-                       .data = job.data ? job.data(v0, time_scale) : std::vector<Observation>{}});
+    segments.push_back(
+        {.coordinate = x,
+         .start = {model.family.u0, v0, 0},
+         .span = job.end * time_scale,
+         .gain = scales.length * frame.length_scale(v0) / frame.length_scale(fastest),
+         .residual_weight = 1 / turns,
+         .data = job.data ? job.data(v0, time_scale) : std::vector<Observation>{}});
   }
-  return strands;
+  return segments;
 }
 
-class Session {
+class WholeWindowFit {
  public:
-  Session(Model& model, const Recipe& recipe, const WholeWindowJob& job,
-          const std::vector<Strand>& strands, uint64_t seed, LossHistory& history)
+  WholeWindowFit(Model& model, const Recipe& recipe, const WholeWindowJob& job,
+                 const std::vector<WindowSegment>& segments, uint64_t seed, LossHistory& history)
       : model_(model),
         recipe_(recipe),
         job_(job),
-        strands_(strands),
+        segments_(segments),
         history_(history),
         schedule_(schedule_of(recipe.optimiser)),
         weights_(seed, Purpose::weights),
         points_(seed, Purpose::collocation),
         times_(first_collocation(recipe)),
-        problem_(model.system, recipe, strands, times_, job.device) {}
+        problem_(model.system, recipe, segments, times_, job.device) {}
 
   double run(double data_weight) {
     data_weight_ = data_weight;
     draw();
     best_ = problem_.unknowns;
     const Tie losses = history_.tie(job_.checkpoint);
-    const Tie state(job_.checkpoint, "session", problem_.unknowns, best_, best_cost_, earlier_cost_,
+    const Tie state(job_.checkpoint, "fit", problem_.unknowns, best_, best_cost_, earlier_cost_,
                     data_weight_, weights_, points_, times_.points, times_.shares);
     if (state.restored()) problem_.collocate(times_);
     problem_.set_data_weight(data_weight_);
@@ -162,7 +163,7 @@ class Session {
     if (balancing) balance();
     if (moving) {
       const int count = collocation_count(recipe_);
-      WindowProblem probe(model_.system, recipe_, strands_, uniform_nodes(4 * count));
+      WindowProblem probe(model_.system, recipe_, segments_, uniform_nodes(4 * count));
       times_ = adapt_collocation(problem_, probe, count, points_).value_or(times_);
     }
     if (!balancing && !moving) return Verdict::go_on;
@@ -173,7 +174,7 @@ class Session {
   Model& model_;
   const Recipe& recipe_;
   const WholeWindowJob& job_;
-  const std::vector<Strand>& strands_;
+  const std::vector<WindowSegment>& segments_;
   LossHistory& history_;
   Schedule schedule_;
   Random weights_, points_;
@@ -187,28 +188,28 @@ class Session {
 // The weight, within two decades of the recipe's, that best predicts samples left out.
 // `misfits` holds those of the trials that are done.
 double cross_validate(Model model, const Recipe& recipe, WholeWindowJob job,
-                      const std::vector<Strand>& strands, uint64_t seed,
+                      const std::vector<WindowSegment>& segments, uint64_t seed,
                       std::vector<double>& misfits) {
   constexpr size_t kFolds = 3;
   job.check = nullptr;
   const auto misfit = [&](double weight, size_t fold) {
-    std::vector<Strand> kept = strands;
-    for (auto& strand : kept) {
+    std::vector<WindowSegment> kept = segments;
+    for (auto& segment : kept) {
       std::vector<Observation> data;
-      for (size_t i = 0; i < strand.data.size(); ++i) {
-        if (i % kFolds != fold) data.push_back(strand.data[i]);
+      for (size_t i = 0; i < segment.data.size(); ++i) {
+        if (i % kFolds != fold) data.push_back(segment.data[i]);
       }
-      strand.data = std::move(data);
+      segment.data = std::move(data);
     }
     LossHistory unused;
-    Session(model, recipe, job, kept, seed, unused).run(weight);
+    WholeWindowFit(model, recipe, job, kept, seed, unused).run(weight);
     Surrogate surrogate(model);
     double sum = 0;
-    for (const Strand& strand : strands) {
-      const auto curve = surrogate.curve(model.frame.speed(strand.coordinate));
-      for (size_t i = fold; i < strand.data.size(); i += kFolds) {
+    for (const WindowSegment& segment : segments) {
+      const auto curve = surrogate.curve(model.frame.speed(segment.coordinate));
+      for (size_t i = fold; i < segment.data.size(); i += kFolds) {
         sum += std::pow(
-            (surrogate.state(curve, strand.data[i].t).u - strand.data[i].u) / strand.gain, 2);
+            (surrogate.state(curve, segment.data[i].t).u - segment.data[i].u) / segment.gain, 2);
       }
     }
     return sum;
@@ -230,17 +231,17 @@ double cross_validate(Model model, const Recipe& recipe, WholeWindowJob job,
 
 double fit_whole_window(Model& model, const Recipe& recipe, const WholeWindowJob& job,
                         uint64_t seed, LossHistory& history) {
-  const std::vector<Strand> strands = make_strands(model, job);
+  const std::vector<WindowSegment> segments = make_segments(model, job);
   // Enough pieces for both the network's detail and the fastest oscillation of the law.
-  const int cycles = static_cast<int>(std::min(1e4, 0.1 / strands[0].emphasis));
+  const int cycles = static_cast<int>(std::min(1e4, 0.1 / segments[0].residual_weight));
   model.pieces = std::max({2, collocation_count(recipe) / 50, cycles});
   const bool validate =
       job.data && recipe.physics && recipe.weighting == Weighting::cross_validated;
   std::vector<double> misfits;
   const Tie tie(job.checkpoint, "cross-validation", misfits);
   const double weight =
-      validate ? cross_validate(model, recipe, job, strands, seed, misfits) : recipe.data_weight;
-  return Session(model, recipe, job, strands, seed, history).run(weight);
+      validate ? cross_validate(model, recipe, job, segments, seed, misfits) : recipe.data_weight;
+  return WholeWindowFit(model, recipe, job, segments, seed, history).run(weight);
 }
 
 }  // namespace hailpinn

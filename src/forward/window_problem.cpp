@@ -8,14 +8,15 @@
 namespace hailpinn {
 
 WindowProblem::WindowProblem(const System& system, const Recipe& recipe,
-                             std::vector<Strand> strands, const Nodes& times, Device* device)
+                             std::vector<WindowSegment> segments, const Nodes& times,
+                             Device* device)
     : system_(system),
       shape_(recipe.shape()),
       precision_(recipe.precision),
       built_in_(recipe.built_in_start),
       physics_(recipe.physics),
-      strands_(std::move(strands)),
-      heads_(recipe.architecture == Architecture::dense ? 1 : static_cast<int>(strands_.size())),
+      segments_(std::move(segments)),
+      heads_(recipe.architecture == Architecture::dense ? 1 : static_cast<int>(segments_.size())),
       outputs_(system.law.has(kHysteresisTerm) ? 2 : 1),
       fused_(shape_, precision_),
       device_(device) {
@@ -49,13 +50,13 @@ void WindowProblem::copy_weights(const WindowProblem& other) {
   unknowns = other.unknowns.head(unknowns.size());
 }
 
-// Adds `count` rows per strand. Strands that have a head each share their points; the strands of a
-// dense network follow one another.
+// Adds `count` rows per segment. Segments that have a head each share their points; the segments of
+// a dense network follow one another.
 void WindowProblem::place(Kind kind, int count,
-                          const std::function<double(const Strand&, int)>& tau_of,
-                          const std::function<void(const Strand&, int, Slot)>& fill) {
+                          const std::function<double(const WindowSegment&, int)>& tau_of,
+                          const std::function<void(const WindowSegment&, int, Slot)>& fill) {
   const size_t first = patches_.size();
-  const int total = count * static_cast<int>(strands_.size()) / heads_;
+  const int total = count * static_cast<int>(segments_.size()) / heads_;
   const Lanes zero = Lanes::Zero(), one = Lanes::Ones();
   const HeadRows blank{zero, zero, zero, zero, one, one, zero, zero, zero};
   for (int done = 0; done < total; done += kPatchPoints) {
@@ -63,21 +64,21 @@ void WindowProblem::place(Kind kind, int count,
     patches_.push_back({kind, row, std::vector(heads_, blank)});
     points_.push_back({.count = std::min(kPatchPoints, total - done)});
   }
-  for (int s = 0; s < std::ssize(strands_); ++s) {
-    const Strand& strand = strands_[s];
+  for (int s = 0; s < std::ssize(segments_); ++s) {
+    const WindowSegment& segment = segments_[s];
     for (int i = 0; i < count; ++i) {
       const int point = s / heads_ * count + i, lane = point % kPatchPoints;
       const size_t patch = first + point / kPatchPoints;
       HeadRows& rows = patches_[patch].heads[s % heads_];
-      const double tau = points_[patch].tau[lane] = tau_of(strand, i);
-      points_[patch].other[lane] = 2 * strand.coordinate - 1;
-      rows.slope[lane] = built_in_ ? strand.start.v * strand.span : 0;
-      rows.u[lane] = built_in_ ? strand.start.u + rows.slope[lane] * tau : 0;
-      rows.z[lane] = strand.start.z;
-      rows.load[lane] = system_.load(strand.begin + strand.span * tau);
-      rows.gain[lane] = strand.gain;
-      rows.span[lane] = strand.span;
-      fill(strand, i, {rows, lane});
+      const double tau = points_[patch].tau[lane] = tau_of(segment, i);
+      points_[patch].other[lane] = 2 * segment.coordinate - 1;
+      rows.slope[lane] = built_in_ ? segment.start.v * segment.span : 0;
+      rows.u[lane] = built_in_ ? segment.start.u + rows.slope[lane] * tau : 0;
+      rows.z[lane] = segment.start.z;
+      rows.load[lane] = system_.load(segment.begin + segment.span * tau);
+      rows.gain[lane] = segment.gain;
+      rows.span[lane] = segment.span;
+      fill(segment, i, {rows, lane});
     }
   }
   for (size_t patch = first; patch < patches_.size(); ++patch) {
@@ -91,53 +92,56 @@ void WindowProblem::collocate(const Nodes& times) {
   points_.clear();
   if (held_.size() > 0) fused_.hold(held_.data());
   times_ = static_cast<int>(times.points.size());
-  const double each = 1 / std::sqrt(static_cast<double>(strands_.size()));
+  const double each = 1 / std::sqrt(static_cast<double>(segments_.size()));
   const Eigen::VectorXd weights = each * times.shares.cwiseSqrt();
-  const auto at_times = [&](const Strand&, int i) { return times.points[i]; };
+  const auto at_times = [&](const WindowSegment&, int i) { return times.points[i]; };
   if (physics_) {
-    place(Kind::equation, times_, at_times, [&](const Strand& strand, int i, Slot slot) {
-      slot.rows.weight[slot.lane] = strand.emphasis * weights[i];
+    place(Kind::equation, times_, at_times, [&](const WindowSegment& segment, int i, Slot slot) {
+      slot.rows.weight[slot.lane] = segment.residual_weight * weights[i];
     });
   }
   if (physics_ && outputs_ == 2) {
     // An error in z counts as much as the force that it causes.
     const double coefficient = std::abs(system_.law.coefficients[kHysteresisTerm]);
-    place(Kind::hysteresis, times_, at_times, [&](const Strand& strand, int i, Slot slot) {
-      slot.rows.weight[slot.lane] =
-          strand.emphasis * weights[i] * std::max(1.0, coefficient * strand.span * strand.span);
+    place(Kind::hysteresis, times_, at_times, [&](const WindowSegment& segment, int i, Slot slot) {
+      slot.rows.weight[slot.lane] = segment.residual_weight * weights[i] *
+                                    std::max(1.0, coefficient * segment.span * segment.span);
     });
   }
   if (!built_in_) {
     place(
-        Kind::start, 2, [](const Strand&, int) { return 0.0; },
-        [&](const Strand& strand, int i, Slot slot) {
-          const double weight = each / strand.gain * (i == 0 ? 1 : std::sqrt(strand.emphasis));
+        Kind::start, 2, [](const WindowSegment&, int) { return 0.0; },
+        [&](const WindowSegment& segment, int i, Slot slot) {
+          const double weight =
+              each / segment.gain * (i == 0 ? 1 : std::sqrt(segment.residual_weight));
           (i == 0 ? slot.rows.weight : slot.rows.slope_weight)[slot.lane] = weight;
           slot.rows.target[slot.lane] =
-              weight * (i == 0 ? strand.start.u : strand.start.v * strand.span);
+              weight * (i == 0 ? segment.start.u : segment.start.v * segment.span);
         });
   }
-  const int samples = static_cast<int>(strands_[0].data.size());
+  const int samples = static_cast<int>(segments_[0].data.size());
   place(
       Kind::data, samples,
-      [](const Strand& strand, int i) { return (strand.data[i].t - strand.begin) / strand.span; },
-      [&](const Strand& strand, int i, Slot slot) {
-        const double weight = each / (strand.gain * std::sqrt(samples));
+      [](const WindowSegment& segment, int i) {
+        return (segment.data[i].t - segment.begin) / segment.span;
+      },
+      [&](const WindowSegment& segment, int i, Slot slot) {
+        const double weight = each / (segment.gain * std::sqrt(samples));
         slot.rows.weight[slot.lane] = weight;
-        slot.rows.target[slot.lane] = weight * strand.data[i].u;
+        slot.rows.target[slot.lane] = weight * segment.data[i].u;
       });
 }
 
-void WindowProblem::linearise_about(std::span<const Path> guides) {
+void WindowProblem::linearise_about(std::span<const Path> guesses) {
   tangents_.clear();
   const Lanes none = Lanes::Zero();
   Lanes u = none, v = none, by_z;
   for (size_t patch = 0; patch < patches_.size() && patches_[patch].kind == Kind::equation;
        ++patch) {
-    for (size_t head = 0; head < guides.size(); ++head) {
-      const Strand& strand = strands_[head];
+    for (size_t head = 0; head < guesses.size(); ++head) {
+      const WindowSegment& segment = segments_[head];
       for (int i = 0; i < points_[patch].count; ++i) {
-        const State state = guides[head].at(strand.begin + strand.span * points_[patch].tau[i]);
+        const State state = guesses[head].at(segment.begin + segment.span * points_[patch].tau[i]);
         std::tie(u[i], v[i]) = std::tie(state.u, state.v);
       }
       auto& [force, by_u, by_v] = tangents_.emplace_back();
@@ -274,7 +278,7 @@ double WindowProblem::gradient(const Eigen::VectorXd& x, Eigen::VectorXd& gradie
                                gradient.data());
 }
 
-double WindowProblem::worst_strand() {
+double WindowProblem::worst_segment() {
   evaluate(unknowns, scratch_, {});
   const auto by_head = scratch_.reshaped(layout_.blocks[0].rows, heads_);
   return std::sqrt(heads_ * by_head.colwise().squaredNorm().maxCoeff<Eigen::PropagateNaN>());
@@ -284,18 +288,18 @@ Eigen::VectorXd WindowProblem::residual_profile() {
   evaluate(unknowns, scratch_, {});
   // Each head's rows begin with those of the equation.
   const auto by_head = scratch_.reshaped(layout_.blocks[0].rows, heads_);
-  const Eigen::MatrixXd equation = by_head.topRows(times_ * std::ssize(strands_) / heads_);
-  return equation.reshaped(times_, strands_.size()).rowwise().norm();
+  const Eigen::MatrixXd equation = by_head.topRows(times_ * std::ssize(segments_) / heads_);
+  return equation.reshaped(times_, segments_.size()).rowwise().norm();
 }
 
 Window WindowProblem::window(const Frame& frame, double begin, double end) const {
   const int own = layout_.blocks[0].own;
   Window window{begin, end, hidden(), {Window::kStart + own, heads_}};
   for (int head = 0; head < heads_; ++head) {
-    const Strand& strand = strands_[head];
-    const double speed = frame.speed(strand.coordinate);
-    window.heads.col(head) << strand.start.u, strand.start.v * frame.time_scale(speed),
-        strand.start.z, strand.gain * unknowns.segment(head * own, own);
+    const WindowSegment& segment = segments_[head];
+    const double speed = frame.speed(segment.coordinate);
+    window.heads.col(head) << segment.start.u, segment.start.v * frame.time_scale(speed),
+        segment.start.z, segment.gain * unknowns.segment(head * own, own);
     window.heads.col(head) /= frame.length_scale(speed);
   }
   return window;

@@ -16,24 +16,24 @@ struct Observation {
 };
 
 // One speed's part in one window, in SI.
-struct Strand {
+struct WindowSegment {
   double coordinate = 0;
   State start;
   double begin = 0;
   double span = 1;
-  double gain = 1;      // the displacement that a network output of 1 stands for
-  double emphasis = 1;  // on its residual, which is in units of gain / span^2
+  double gain = 1;             // the displacement that a network output of 1 stands for
+  double residual_weight = 1;  // on its residual, which is in units of gain / span^2
   std::vector<Observation> data;
 };
 
 // The loss of one window: mean squares of the equation's residual, of the misses in the initial
-// values where those are soft, and of the misfit to any data, each averaged over the strands.
+// values where those are soft, and of the misfit to any data, each averaged over the segments.
 class WindowProblem final : public LeastSquares {
  public:
   enum class Part { physics, data, all };
 
   // With a device, the hidden weights are never held.
-  WindowProblem(const System& system, const Recipe& recipe, std::vector<Strand> strands,
+  WindowProblem(const System& system, const Recipe& recipe, std::vector<WindowSegment> segments,
                 const Nodes& times, Device* device = nullptr);
 
   // Sets the hidden weights. Held, they are no unknowns, and the heads part into small problems.
@@ -43,7 +43,7 @@ class WindowProblem final : public LeastSquares {
 
   void collocate(const Nodes& times);  // as many as before
   // The law is then its tangent at these curves, one for each head. None makes it whole again.
-  void linearise_about(std::span<const Path> guides);
+  void linearise_about(std::span<const Path> guesses);
   void set_data_weight(double weight) { data_root_ = std::sqrt(weight); }
 
   void evaluate(const Eigen::VectorXd& x, Eigen::VectorXd& rows,
@@ -55,9 +55,9 @@ class WindowProblem final : public LeastSquares {
   // at the lowest cost.
   AdamOffload offload(int period, Eigen::VectorXd& best, double& best_cost);
 
-  // At the present unknowns: the worst strand's root mean square, for a separable network.
-  double worst_strand();
-  // The size of the equation's residual at each collocation time, over all strands.
+  // At the present unknowns: the worst segment's root mean square, for a separable network.
+  double worst_segment();
+  // The size of the equation's residual at each collocation time, over all segments.
   Eigen::VectorXd residual_profile();
 
   [[nodiscard]] Window window(const Frame& frame, double begin, double end) const;
@@ -81,8 +81,8 @@ class WindowProblem final : public LeastSquares {
     int lane;
   };
 
-  void place(Kind kind, int count, const std::function<double(const Strand&, int)>& tau,
-             const std::function<void(const Strand&, int, Slot)>& fill);
+  void place(Kind kind, int count, const std::function<double(const WindowSegment&, int)>& tau,
+             const std::function<void(const WindowSegment&, int, Slot)>& fill);
   [[nodiscard]] Eigen::VectorXd hidden() const;
   Lanes residual(int patch, int head, const Jets* jets, Jets* seeds) const;
   [[nodiscard]] Sweep sweep(const Eigen::VectorXd& x, Sweep::Rule rule) const;
@@ -95,7 +95,7 @@ class WindowProblem final : public LeastSquares {
   NetworkShape shape_;
   Precision precision_;
   bool built_in_, physics_;
-  std::vector<Strand> strands_;
+  std::vector<WindowSegment> segments_;
   int heads_, outputs_, times_ = 0;
   double data_root_ = 1;
   FusedPasses fused_;

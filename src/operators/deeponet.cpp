@@ -60,7 +60,7 @@ void LawPredictor::pass_branch(int count) {
   multiply(as_is(coefficients_), table_, count, functions + 1, Write::set, jets_);
 }
 
-void LawPredictor::judge(const Law& law, double* jets, Answer& answer) {
+void LawPredictor::correct(const Law& law, double* jets, Answer& answer) {
   const Defect defect(law, answer.impact, jets);
   const double error = defect.relative_l2();
   if (defect.parted == kTrunkPoints || std::isnan(error)) return;
@@ -94,7 +94,7 @@ std::span<const LawPredictor::Answer> LawPredictor::predict(std::span<const LawC
   }
   pass_branch(count);
   for (int i = 0; i < count; ++i) {
-    if (answers_[i].unlike.empty()) judge(cases[i].law, &jets_(i, 0), answers_[i]);
+    if (answers_[i].unlike.empty()) correct(cases[i].law, &jets_(i, 0), answers_[i]);
   }
   return std::span(answers_).first(count);
 }
@@ -149,7 +149,7 @@ std::string LawPredictor::Answer::objection(double tolerance) const {
                    error_estimate, tolerance);
 }
 
-Guide guide_of(std::shared_ptr<LawPredictor> predictor, const Law& law) {
+WarmStart warm_start_of(std::shared_ptr<LawPredictor> predictor, const Law& law) {
   // Training squares this error in one step, and goes on by itself if that is not enough.
   constexpr double kRoughest = 0.02;
   return [own = std::move(predictor), law](const Eigen::VectorXd& speeds) {

@@ -2,7 +2,7 @@
 
 // The operator from a force law and a speed to the impact's curve.
 
-#include "forward/guide.hpp"
+#include "forward/warm_start.hpp"
 #include "kernels/learner.hpp"
 #include "operators/law_family.hpp"
 #include "operators/trunk.hpp"
@@ -54,7 +54,7 @@ class LawPredictor {
 
  private:
   void pass_branch(int count);
-  static void judge(const Law& law, double* jets, Answer& answer);
+  static void correct(const Law& law, double* jets, Answer& answer);
 
   DeepOnet model_;
   std::vector<Rows<float>> layers_, signals_;  // a row per input, and a row per case
@@ -63,6 +63,6 @@ class LawPredictor {
 };
 
 // Starts the training of a surrogate for one law from the operator's curves.
-Guide guide_of(std::shared_ptr<LawPredictor> predictor, const Law& law);
+WarmStart warm_start_of(std::shared_ptr<LawPredictor> predictor, const Law& law);
 
 }  // namespace hailpinn

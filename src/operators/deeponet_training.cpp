@@ -4,7 +4,7 @@
 
 #include "kernels/dense.hpp"
 #include "learn/initial_weights.hpp"
-#include "operators/course.hpp"
+#include "operators/training_loop.hpp"
 
 namespace hailpinn {
 namespace {
@@ -68,9 +68,9 @@ Matrices new_branch(const DeepOnetJob& job, const Trunk& trunk, Random& random) 
 
 // The loss is the error that the residual implies, reported as a mean square. With the linearised
 // equation held fixed, that error moves just as the curve does, so its derivatives need no adjoint.
-class Lesson {
+class ResidualLoss {
  public:
-  Lesson(const DeepOnet& model, Learner& learner, uint64_t seed)
+  ResidualLoss(const DeepOnet& model, Learner& learner, uint64_t seed)
       : model_(model),
         learner_(learner),
         seed_(seed),
@@ -78,7 +78,7 @@ class Lesson {
         back_(padded_zeros<double>(2 * kTrunkPoints, kTrunkFunctions)),
         coefficients_(Rows<double>::Ones(kLawsPerStep, kTrunkFunctions + 1)),
         jets_(kLawsPerStep, table_.cols()),
-        pulls_(kLawsPerStep, back_.cols()),
+        gradients_(kLawsPerStep, back_.cols()),
         laws_(kLawsPerStep) {
     back_.leftCols(kTrunkFunctions) =
         table_.topLeftCorner(kTrunkFunctions, 2 * kTrunkPoints).transpose();
@@ -106,8 +106,8 @@ class Lesson {
       by_jets.col(0) = trust * defect.shares * defect.error;
       by_jets.col(1) = trust * kRateWeight * defect.shares * defect.rate;
     }
-    multiply(as_is(jets_), back_, kLawsPerStep, 2 * kTrunkPoints, Write::set, pulls_);
-    seeds = pulls_.leftCols(kTrunkFunctions).transpose().cast<float>();
+    multiply(as_is(jets_), back_, kLawsPerStep, 2 * kTrunkPoints, Write::set, gradients_);
+    seeds = gradients_.leftCols(kTrunkFunctions).transpose().cast<float>();
     return loss / kLawsPerStep;
   }
 
@@ -115,7 +115,7 @@ class Lesson {
   const DeepOnet& model_;
   Learner& learner_;
   uint64_t seed_;
-  Rows<double> table_, back_, coefficients_, jets_, pulls_;
+  Rows<double> table_, back_, coefficients_, jets_, gradients_;
   std::vector<DrawnLaw> laws_;
 };
 
@@ -138,8 +138,8 @@ TrainedDeepOnet train_deeponet(const DeepOnetJob& job, Engine& engine) {
   Random random(job.seed, Purpose::weights);
   DeepOnet model{.whitening = new_whitening(random), .trunk = new_trunk(random)};
   const auto learner = engine.learner({.weights = new_branch(job, model.trunk, random)});
-  LossHistory history =
-      follow({job.steps, job.rate, Lesson(model, *learner, job.seed), job.checkpoint}, *learner);
+  LossHistory history = run_training(
+      {job.steps, job.rate, ResidualLoss(model, *learner, job.seed), job.checkpoint}, *learner);
   model.branch = learner->weights();
   const std::vector<double> errors = estimates(model, random);
   model.error_estimate = errors.back();

@@ -50,7 +50,7 @@ MatrixXf readout(const FourierLayout& layout) {
 
 }  // namespace
 
-Index quick_length(Index count) {
+Index next_fast_length(Index count) {
   Index best = 8 * count;
   for (Index five = 4; five < best; five *= 5) {
     for (Index three = five; three < best; three *= 3) {
@@ -62,15 +62,16 @@ Index quick_length(Index count) {
   return best;
 }
 
-Drive FourierOperator::drive(const ArrayXd& load, double spacing, Index count, State start) const {
-  const Index size = quick_length(count + kFourierMargin), given = load.size();
-  Drive made{oscillator, spacing, count, ArrayXd::Zero(size), StateHistory(size, 2)};
+Excitation FourierOperator::excite(const ArrayXd& load, double spacing, Index count,
+                                   State start) const {
+  const Index size = next_fast_length(count + kFourierMargin), given = load.size();
+  Excitation made{oscillator, spacing, count, ArrayXd::Zero(size), StateHistory(size, 2)};
   made.load.head(given) = load;
   // In two legs, since the load may end in a jump.
-  const Green green(oscillator, spacing);
-  made.linear.topRows(given) = green(oscillator.gain * load + oscillator.push, start);
-  made.linear.bottomRows(size - given + 1) =
-      green(ArrayXd::Constant(size - given + 1, oscillator.push), state_at(made.linear, given - 1));
+  const DuhamelIntegral duhamel(oscillator, spacing);
+  made.linear.topRows(given) = duhamel(oscillator.gain * load + oscillator.push, start);
+  made.linear.bottomRows(size - given + 1) = duhamel(
+      ArrayXd::Constant(size - given + 1, oscillator.push), state_at(made.linear, given - 1));
   return made;
 }
 
@@ -81,34 +82,35 @@ MatrixXf FourierOperator::inputs(const StateHistory& motion, const ArrayXd& load
   return (all.abs() < 1e-20).select(0, all).cast<float>();
 }
 
-StateHistory FourierOperator::response(const Drive& drive, const MatrixXf& outputs) const {
-  return drive.linear.topRows(drive.count) +
-         outputs.topRows(drive.count).array().cast<double>().rowwise() * units().transpose();
+StateHistory FourierOperator::response(const Excitation& excitation,
+                                       const MatrixXf& outputs) const {
+  return excitation.linear.topRows(excitation.count) +
+         outputs.topRows(excitation.count).array().cast<double>().rowwise() * units().transpose();
 }
 
 Blueprint FourierOperator::blueprint(Index count) const {
-  const Index size = quick_length(count + kFourierMargin);
+  const Index size = next_fast_length(count + kFourierMargin);
   return {Blueprint::Kind::fourier,
           {weights},
           {windows(size), modes(size, step * oscillator.frequency()),
            MatrixXf::Constant(1, layout.width, measured ? 0 : 1), readout(layout)}};
 }
 
-StateHistory FourierOperator::respond(const Drive& drive) const {
+StateHistory FourierOperator::respond(const Excitation& excitation) const {
   using Part = Eigen::Map<const MatrixXf>;
   constexpr Index kBlock = 256;  // samples whose units stay in the cache
   thread_local Eigen::FFT<float> fft({}, Eigen::FFT<float>::HalfSpectrum);
-  const Index size = drive.load.size(), width = layout.width, filters = layout.filters;
+  const Index size = excitation.load.size(), width = layout.width, filters = layout.filters;
   const Index channels = layout.channels(), carried = layout.carried();
   const MatrixXf window = windows(size);
-  const MatrixXf mode = modes(size, drive.step * oscillator.frequency());
+  const MatrixXf mode = modes(size, excitation.step * oscillator.frequency());
   const auto x = mode.col(0).array(), y = mode.col(1).array();
   Eigen::ArrayXcf s(mode.rows()), spectrum(mode.rows()), filter(mode.rows());
   s.real() = x;
   s.imag() = y;
 
   MatrixXf all = MatrixXf::Zero(size, channels), forces(size, filters), hidden, mixed;
-  all.leftCols(FourierLayout::kInputs) = inputs(drive.linear, drive.load);
+  all.leftCols(FourierLayout::kInputs) = inputs(excitation.linear, excitation.load);
   auto state = all.rightCols(carried);
   ArrayXf signal(size), real, imaginary, gain;
   for (Index layer = 0; layer < weights.cols(); ++layer) {
@@ -151,7 +153,7 @@ StateHistory FourierOperator::respond(const Drive& drive) const {
       }
     }
   }
-  return response(drive, state.lazyProduct(readout(layout)));
+  return response(excitation, state.lazyProduct(readout(layout)));
 }
 
 }  // namespace hailpinn

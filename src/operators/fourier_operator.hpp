@@ -22,12 +22,12 @@ struct FourierOperator {
   Eigen::MatrixXf weights;  // a column for each layer
 
   // The load is zero after its last sample. `count` is at least their number.
-  [[nodiscard]] Drive drive(const Eigen::ArrayXd& load, double spacing, Eigen::Index count,
-                            State start = {}) const;
-  [[nodiscard]] Drive drive(const Eigen::ArrayXd& load, State start = {}) const {
-    return drive(load, step, load.size(), start);
+  [[nodiscard]] Excitation excite(const Eigen::ArrayXd& load, double spacing, Eigen::Index count,
+                                  State start = {}) const;
+  [[nodiscard]] Excitation excite(const Eigen::ArrayXd& load, State start = {}) const {
+    return excite(load, step, load.size(), start);
   }
-  [[nodiscard]] StateHistory respond(const Drive& drive) const;
+  [[nodiscard]] StateHistory respond(const Excitation& excitation) const;
 
   // Its units of u and v.
   [[nodiscard]] Eigen::Array2d units() const { return {reach, reach * oscillator.frequency()}; }
@@ -35,15 +35,16 @@ struct FourierOperator {
   [[nodiscard]] Eigen::MatrixXf inputs(const StateHistory& motion,
                                        const Eigen::ArrayXd& load) const;
   // The response that the network's outputs stand for.
-  [[nodiscard]] StateHistory response(const Drive& drive, const Eigen::MatrixXf& outputs) const;
-  // For training on drives of `count` samples.
+  [[nodiscard]] StateHistory response(const Excitation& excitation,
+                                      const Eigen::MatrixXf& outputs) const;
+  // For training on excitations of `count` samples.
   [[nodiscard]] Blueprint blueprint(Eigen::Index count) const;
 };
 
-// The samples that the transform of a drive has beyond its count, at the least.
+// The samples that the transform of an excitation has beyond its count, at the least.
 inline constexpr Eigen::Index kFourierMargin = 32;
 
 // The least length from `count` up that transforms quickly.
-Eigen::Index quick_length(Eigen::Index count);
+Eigen::Index next_fast_length(Eigen::Index count);
 
 }  // namespace hailpinn

@@ -54,10 +54,10 @@ class StartFit {
         normal_(MatrixXd::Zero(target_ + 1, target_ + 1)) {}
 
   // The rest of the law, at the states of the linear response.
-  void add(const Law& law, const Drive& drive) {
-    MatrixXd rows = features(drive.linear, drive.load);
-    rows.col(target_) = rest_of_law(law, drive, drive.linear).col(0) / force_unit();
-    add_rows(rows, ArrayXd::Constant(rows.rows(), 1 / drive.linear.col(0).square().sum()));
+  void add(const Law& law, const Excitation& excitation) {
+    MatrixXd rows = features(excitation.linear, excitation.load);
+    rows.col(target_) = rest_of_law(law, excitation, excitation.linear).col(0) / force_unit();
+    add_rows(rows, ArrayXd::Constant(rows.rows(), 1 / excitation.linear.col(0).square().sum()));
   }
 
   // What the linear response leaves of a stretch of an example. Filtering the features, and not
@@ -65,11 +65,11 @@ class StartFit {
   void add(const LoadExample& example, Index first, Index count) {
     const ArrayXd load = example.load.segment(first, count);
     const StateHistory motion = example.motion.middleRows(first, count);
-    const Green green(model_.oscillator, model_.step);
+    const DuhamelIntegral duhamel(model_.oscillator, model_.step);
     MatrixXd rows = features(motion, load);
-    for (auto column : rows.colwise()) column = green(force_unit() * column.array()).col(0);
+    for (auto column : rows.colwise()) column = duhamel(force_unit() * column.array()).col(0);
     rows.col(target_) =
-        motion.col(0) - model_.drive(load, state_at(motion, 0)).linear.col(0).head(count);
+        motion.col(0) - model_.excite(load, state_at(motion, 0)).linear.col(0).head(count);
     add_rows(rows, example.weight.segment(first, count));
   }
 
@@ -169,7 +169,7 @@ StartFit::Force fitted_force(const FourierJob& job) {
   if (job.recipe.physics && !model.measured) {
     // Some go further, as the layers do on their way.
     for (int i = 0; i < 64; ++i)
-      fit.add(*job.law, model.drive((i % 8 == 0 ? 1.4 : 1) * job.fresh_load(random)));
+      fit.add(*job.law, model.excite((i % 8 == 0 ? 1.4 : 1) * job.fresh_load(random)));
     return fit.solve(job.recipe.layout.width, 1e-8);
   }
   Index used = 0;

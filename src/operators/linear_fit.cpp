@@ -18,18 +18,18 @@ constexpr Index kLongest = 30'000, kMostExamples = 32;
 double misfit(std::span<const LoadExample> examples, double step, std::optional<double> push,
               LinearOscillator& trial) {
   check_interrupt();
-  const Green green(trial, step);
+  const DuhamelIntegral duhamel(trial, step);
   Eigen::Matrix3d normal = Eigen::Matrix3d::Zero();  // of gain, push and the data
   for (const LoadExample& example : examples) {
     const Index count = std::min(kLongest, example.load.size());
     Eigen::ArrayXXd columns = Eigen::ArrayXXd::Zero(count, push ? 3 : 5);
-    columns.col(0) = green(example.load.head(count)).col(0);
+    columns.col(0) = duhamel(example.load.head(count)).col(0);
     columns.col(2) = example.motion.col(0).head(count);
     if (push) {
-      if (push != 0) columns.col(2) -= green(ArrayXd::Constant(count, *push)).col(0);
+      if (push != 0) columns.col(2) -= duhamel(ArrayXd::Constant(count, *push)).col(0);
     } else {
-      columns.col(3) = green(columns.col(1), {1, 0}).col(0);
-      columns.col(4) = green(columns.col(1), {0, trial.frequency()}).col(0);
+      columns.col(3) = duhamel(columns.col(1), {1, 0}).col(0);
+      columns.col(4) = duhamel(columns.col(1), {0, trial.frequency()}).col(0);
       columns.col(1) = 1 / trial.stiffness;
     }
     const Eigen::MatrixXd rows =

@@ -21,7 +21,8 @@ Matrix2d flow(const LinearOscillator& oscillator, double t) {
 
 }  // namespace
 
-Green::Green(const LinearOscillator& oscillator, double step) : advance_(flow(oscillator, step)) {
+DuhamelIntegral::DuhamelIntegral(const LinearOscillator& oscillator, double step)
+    : advance_(flow(oscillator, step)) {
   // Simpson's rule, on the Lagrange polynomials of the samples from -2 to 3.
   constexpr int kPanels = 16;
   taps_.setZero();
@@ -38,7 +39,7 @@ Green::Green(const LinearOscillator& oscillator, double step) : advance_(flow(os
   }
 }
 
-StateHistory Green::operator()(const ArrayXd& force, State start) const {
+StateHistory DuhamelIntegral::operator()(const ArrayXd& force, State start) const {
   const Index count = force.size(), last = count - 1;
   // Reflecting the force through its ends continues it without a jump or a corner.
   ArrayXd wider(count + 4);
@@ -63,16 +64,18 @@ StateHistory Green::operator()(const ArrayXd& force, State start) const {
   return history;
 }
 
-Eigen::ArrayX3d rest_of_law(const Law& law, const Drive& drive, const StateHistory& motion) {
+Eigen::ArrayX3d rest_of_law(const Law& law, const Excitation& excitation,
+                            const StateHistory& motion) {
   const Index count = motion.rows();
   const ArrayXd none = ArrayXd::Zero(count);
   Eigen::ArrayX4d sum(count, 4);
-  law.at(static_cast<int>(count), {&motion(0, 0), &motion(0, 1), none.data(), drive.load.data()},
+  law.at(static_cast<int>(count),
+         {&motion(0, 0), &motion(0, 1), none.data(), excitation.load.data()},
          {&sum(0, 0), &sum(0, 1), &sum(0, 2), &sum(0, 3)});
-  const auto& [stiffness, damping, gain, push] = drive.oscillator;
+  const auto& [stiffness, damping, gain, push] = excitation.oscillator;
   Eigen::ArrayX3d rest(count, 3);
   rest.col(0) = stiffness * motion.col(0) + damping * motion.col(1) -
-                gain * drive.load.head(count) - push - sum.col(0);
+                gain * excitation.load.head(count) - push - sum.col(0);
   rest.col(1) = stiffness - sum.col(1);
   rest.col(2) = damping - sum.col(2);
   return rest;
@@ -80,16 +83,18 @@ Eigen::ArrayX3d rest_of_law(const Law& law, const Drive& drive, const StateHisto
 
 // The residual is r = u - linear - G rest(u). The error is r + w, where w obeys the law linearised
 // along the motion, driven by rest'(u) r.
-StateHistory residual_error(const Law& law, const Drive& drive, const StateHistory& motion) {
-  const LinearOscillator& oscillator = drive.oscillator;
-  const Eigen::ArrayX3d rest = rest_of_law(law, drive, motion);
-  StateHistory error =
-      motion - drive.linear.topRows(motion.rows()) - Green(oscillator, drive.step)(rest.col(0));
+StateHistory residual_error(const Law& law, const Excitation& excitation,
+                            const StateHistory& motion) {
+  const LinearOscillator& oscillator = excitation.oscillator;
+  const Eigen::ArrayX3d rest = rest_of_law(law, excitation, motion);
+  StateHistory error = motion - excitation.linear.topRows(motion.rows()) -
+                       DuhamelIntegral(oscillator, excitation.step)(rest.col(0));
   const ArrayXd force = rest.col(1) * error.col(0) + rest.col(2) * error.col(1);
   const ArrayXd stiffness = oscillator.stiffness - rest.col(1);
   const ArrayXd damping = oscillator.damping - rest.col(2);
   // The trapezoidal rule, with its half step stretched so that the resonance keeps its place.
-  const double half = std::tan(oscillator.frequency() * drive.step / 2) / oscillator.frequency();
+  const double half =
+      std::tan(oscillator.frequency() * excitation.step / 2) / oscillator.frequency();
   const ArrayXd yield = (1 + half * (damping + half * stiffness)).inverse();
   double u = 0, v = 0, a = force[0];
   for (Index i = 1; i < motion.rows(); ++i) {

@@ -25,11 +25,11 @@ struct LinearOscillator {
   [[nodiscard]] double ratio() const { return damping / (2 * frequency()); }
 };
 
-// Convolution with the oscillator's Green's function. It is a recursion in time, exact for a force
+// Convolution with the impulse response. It is a recursion in time, exact for a force
 // that is a quintic through the six nearest samples.
-class Green {
+class DuhamelIntegral {
  public:
-  Green(const LinearOscillator& oscillator, double step);
+  DuhamelIntegral(const LinearOscillator& oscillator, double step);
 
   // `force` is the whole right-hand side.
   [[nodiscard]] StateHistory operator()(const Eigen::ArrayXd& force, State start = {}) const;
@@ -41,7 +41,7 @@ class Green {
 
 // A load at even times, with the oscillator's response to it. Both go on past `count`, as far as
 // the Fourier transform needs.
-struct Drive {
+struct Excitation {
   LinearOscillator oscillator;
   double step = 0;
   Eigen::Index count = 0;
@@ -51,11 +51,13 @@ struct Drive {
 
 // What the law adds to the right-hand side of the oscillator's equation along a motion, with its
 // derivatives by u and v: three columns.
-Eigen::ArrayX3d rest_of_law(const Law& law, const Drive& drive, const StateHistory& motion);
+Eigen::ArrayX3d rest_of_law(const Law& law, const Excitation& excitation,
+                            const StateHistory& motion);
 
 // How far `motion` lies from the law's own response, from its residual alone: one step of Newton's
 // method on the integral equation. Newton's step is exact to first order in that distance.
-StateHistory residual_error(const Law& law, const Drive& drive, const StateHistory& motion);
+StateHistory residual_error(const Law& law, const Excitation& excitation,
+                            const StateHistory& motion);
 
 // The norm of a displacement's error over that of the displacement; 0 where both are nothing.
 double relative_size(const Eigen::ArrayXd& error, const Eigen::ArrayXd& whole);

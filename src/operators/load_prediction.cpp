@@ -68,7 +68,7 @@ State EvenLoad::state(const StateHistory& motion, double t) const {
 }
 
 double load_band(const ArrayXd& load, double step, double share) {
-  const Index size = quick_length(load.size());
+  const Index size = next_fast_length(load.size());
   Eigen::ArrayXf signal = Eigen::ArrayXf::Zero(size);
   signal.head(load.size()) =
       ((load - load.mean()) / (load.abs().maxCoeff() + 1e-300)).cast<float>();
@@ -83,18 +83,19 @@ double load_band(const ArrayXd& load, double step, double share) {
 
 LoadAnswer answer_load(const LoadModel& model, const EvenLoad& load, State start) {
   const FourierOperator& network = model.network;
-  const Drive drive = network.drive(load.values, load.step, load.count, start);
-  LoadAnswer answer{network.respond(drive)};
+  const Excitation excitation = network.excite(load.values, load.step, load.count, start);
+  LoadAnswer answer{network.respond(excitation)};
   const auto u = answer.motion.col(0);
   answer.peak = u.allFinite() ? u.abs().maxCoeff() : INFINITY;
   if (model.law)
-    answer.estimate = relative_size(residual_error(*model.law, drive, answer.motion).col(0), u);
+    answer.estimate =
+        relative_size(residual_error(*model.law, excitation, answer.motion).col(0), u);
   // The jumps of dry friction fall between the samples, where the residual cannot see them.
   if (model.law && model.law->has(kSignTerm) && !network.measured)
     answer.estimate = std::max(answer.estimate, model.error);
   // The reach of random loads is that of the linear response, and that of records is their own.
   const double peak = network.measured ? answer.peak
-                                       : extent(drive.linear.col(0).head(load.count),
+                                       : extent(excitation.linear.col(0).head(load.count),
                                                 network.oscillator.period() / load.step);
   if (!(peak <= kLeeway * network.reach)) {
     answer.novelty =

@@ -111,13 +111,13 @@ double remove_offset(std::vector<Record>& records, const std::optional<RecordEqu
 
 LoadSolver linear_solver(const LinearOscillator& oscillator) {
   return [oscillator](const ArrayXd& load, double step, State start) {
-    return Green(oscillator, step)(oscillator.gain * load + oscillator.push, start);
+    return DuhamelIntegral(oscillator, step)(oscillator.gain * load + oscillator.push, start);
   };
 }
 
 LoadSolver operator_solver(const FourierOperator& network) {
   return [&network](const ArrayXd& load, double step, State start) {
-    return network.respond(network.drive(load, step, load.size(), start));
+    return network.respond(network.excite(load, step, load.size(), start));
   };
 }
 

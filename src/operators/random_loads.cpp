@@ -161,8 +161,8 @@ ArrayXd RandomLoads::shape(Random& random, int multiple) const {
 }
 
 double RandomLoads::linear_extent(const ArrayXd& load) const {
-  const Green green(frame_.oscillator, frame_.step);
-  return extent(green(frame_.oscillator.gain * load).col(0),
+  const DuhamelIntegral duhamel(frame_.oscillator, frame_.step);
+  return extent(duhamel(frame_.oscillator.gain * load).col(0),
                 frame_.oscillator.period() / frame_.step);
 }
 

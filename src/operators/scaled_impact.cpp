@@ -16,7 +16,7 @@ const Sensed kShares =
                     0.4124587946587039, 0.3411226924835044, 0.2107042271435060, 1.0 / 28};
 
 // The law at rest, down to one depth.
-struct Sounding {
+struct LoadingCurve {
   double depth = 0;
   Sensed force, damping;
   double energy = 0, drag = 0;  // 2 E and D
@@ -31,7 +31,7 @@ struct Sounding {
   }
 
   // Newton's method in logarithms, in which a sum of powers is nearly straight.
-  bool settle(const Law& law, double v0, double start, double longest_step) {
+  bool find_depth(const Law& law, double v0, double start, double longest_step) {
     for (int i = 0; i < 30; ++i) {
       take(law, start);
       const double total = energy + drag * drag;
@@ -49,14 +49,14 @@ struct Sounding {
 
 std::optional<ScaledImpact> scale_impact(const Law& law, double v0) {
   constexpr double kUsualDepth = 1e-3;
-  Sounding at;
+  LoadingCurve at;
   if (std::ranges::min(law.coefficients) >= 0) {
-    if (!at.settle(law, v0, kUsualDepth, 30)) return std::nullopt;
+    if (!at.find_depth(law, v0, kUsualDepth, 30)) return std::nullopt;
   } else {
     // Such a law may turn over further out, so it is approached from a stiffer one.
     Law stiffer = law;
     for (double& coefficient : stiffer.coefficients) coefficient = std::abs(coefficient);
-    if (!at.settle(stiffer, v0, kUsualDepth, 30) || !at.settle(law, v0, at.depth, 0.3))
+    if (!at.find_depth(stiffer, v0, kUsualDepth, 30) || !at.find_depth(law, v0, at.depth, 0.3))
       return std::nullopt;
   }
   if (!(at.energy > 0 && at.force[kSensors - 1] > 0)) return std::nullopt;

@@ -1,2 +1,2 @@
-hailpinn_test(operators course_test.cpp deeponet_test.cpp fourier_test.cpp)
+hailpinn_test(operators training_loop_test.cpp deeponet_test.cpp fourier_test.cpp)
 target_link_libraries(operators_tests PRIVATE hailpinn_torch)

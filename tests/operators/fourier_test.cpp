@@ -63,10 +63,12 @@ FourierJob duffing_job(const FourierRecipe& recipe, int examples) {
   return job_for_law(kDuffing, duffing_loads(), recipe, examples, runge_kutta(kDuffing));
 }
 
-TEST(Green, GivesTheResponseToAStepAtAnyDamping) {
+TEST(DuhamelIntegral, GivesTheResponseToAStepAtAnyDamping) {
   const ArrayXd t = ArrayXd::LinSpaced(200, 0, 19.9);
   const auto error = [&](double damping, const ArrayXd& exact) {
-    return (Green({4, damping}, 0.1)(ArrayXd::Constant(200, 4)).col(0) - exact).abs().maxCoeff();
+    return (DuhamelIntegral({4, damping}, 0.1)(ArrayXd::Constant(200, 4)).col(0) - exact)
+        .abs()
+        .maxCoeff();
   };
   EXPECT_LT(error(0, 1 - (2 * t).cos()), 1e-8);
   EXPECT_LT(error(4, 1 - (1 + 2 * t) * (-2 * t).exp()), 1e-8);
@@ -80,11 +82,12 @@ TEST(ResidualError, IsTheDistanceFromTheTrueResponse) {
   for (int i = 0; i < 20; ++i) {
     Random random = test_load_stream(2, i);
     const ArrayXd load = loads.draw(random);
-    const Drive drive = loads.frame().drive(load);
-    const StateHistory truth = runge_kutta(kDuffing)(load, drive.step, {});
-    const StateHistory wrong = runge_kutta(other)(load, drive.step, {});
-    EXPECT_LT(relative_size(residual_error(kDuffing, drive, truth).col(0), truth.col(0)), 3e-4);
-    const StateHistory corrected = wrong - residual_error(kDuffing, drive, wrong);
+    const Excitation excitation = loads.frame().excite(load);
+    const StateHistory truth = runge_kutta(kDuffing)(load, excitation.step, {});
+    const StateHistory wrong = runge_kutta(other)(load, excitation.step, {});
+    EXPECT_LT(relative_size(residual_error(kDuffing, excitation, truth).col(0), truth.col(0)),
+              3e-4);
+    const StateHistory corrected = wrong - residual_error(kDuffing, excitation, wrong);
     EXPECT_LT(distance(corrected, truth), 0.1 * distance(wrong, truth) + 3e-4);
   }
 }
@@ -100,7 +103,7 @@ TEST(RandomLoads, AreTheSameAtTwiceTheRateAndScaleWithTheLaw) {
     Random random(3, Purpose::data, i), again = random;
     const ArrayXd load = loads.draw(random), fine = loads.draw(again, 2);
     EXPECT_TRUE(fine(Eigen::seqN(0, load.size(), 2)).isApprox(load, 1e-9));
-    const StateHistory linear = loads.frame().drive(load).linear.topRows(load.size());
+    const StateHistory linear = loads.frame().excite(load).linear.topRows(load.size());
     EXPECT_LE(linear.col(0).abs().maxCoeff(), 1.001 * loads.frame().reach);
   }
 }
@@ -122,9 +125,9 @@ TEST(FourierOperator, IsCausalAndStillWithoutALoad) {
   const FourierOperator model = starting_operator(duffing_job({}, 0), 12);
   // A hit at the very end, whose ringing would wrap round to the start.
   ArrayXd load = ArrayXd::Zero(352);
-  EXPECT_TRUE(model.respond(model.drive(load)).isZero(0));
+  EXPECT_TRUE(model.respond(model.excite(load)).isZero(0));
   load.segment(320, 11) = 1200 * ArrayXd::LinSpaced(11, 0, std::numbers::pi).sin().square();
-  const StateHistory motion = model.respond(model.drive(load));
+  const StateHistory motion = model.respond(model.excite(load));
   EXPECT_LT(motion.col(0).head(300).abs().maxCoeff(), 5e-4 * motion.col(0).abs().maxCoeff());
   EXPECT_LT(distance(motion, runge_kutta(kDuffing)(load, model.step, {})), 3e-3);
 }
@@ -138,17 +141,17 @@ TEST_P(FourierTraining, LibTorchAndEigenAgree) {
     model.measured = measured;
     Random random(1, Purpose::weights);
     for (float& weight : model.weights.reshaped()) weight += 0.03F * float(random.normal());
-    const std::array drives{model.drive(duffing_loads().draw(random)),
-                            model.drive(duffing_loads().draw(random))};
-    const Index size = drives[0].load.size();
+    const std::array excitations{model.excite(duffing_loads().draw(random)),
+                                 model.excite(duffing_loads().draw(random))};
+    const Index size = excitations[0].load.size();
     Eigen::MatrixXf inputs(3 * size, 2);
     for (const int i : {0, 1})
-      inputs.col(i) = model.inputs(drives[i].linear, drives[i].load).reshaped();
+      inputs.col(i) = model.inputs(excitations[i].linear, excitations[i].load).reshaped();
     const Eigen::MatrixXf outputs =
-        engine->learner(model.blueprint(drives[0].count))->forward(inputs);
+        engine->learner(model.blueprint(excitations[0].count))->forward(inputs);
     for (const int i : {0, 1}) {
-      const StateHistory ours = model.respond(drives[i]);
-      const StateHistory theirs = model.response(drives[i], outputs.col(i).reshaped(size, 2));
+      const StateHistory ours = model.respond(excitations[i]);
+      const StateHistory theirs = model.response(excitations[i], outputs.col(i).reshaped(size, 2));
       for (const int j : {0, 1})
         EXPECT_LT(relative_size(ours.col(j) - theirs.col(j), ours.col(j)), 3e-4);
     }
