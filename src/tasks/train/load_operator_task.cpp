@@ -64,9 +64,10 @@ void add_costs(Result& result, const System& system, const LoadModel& model,
     return least_seconds(3, [&] { return worst(solve); }) / static_cast<double>(tests.size());
   };
   const LoadSolver ours = [&](const ArrayXd& load, double, State) {
-    const Drive drive = network.drive(load);
-    StateHistory motion = network.respond(drive);
-    [[maybe_unused]] const volatile double check = residual_error(*model.law, drive, motion).sum();
+    const Excitation excitation = network.excite(load);
+    StateHistory motion = network.respond(excitation);
+    [[maybe_unused]] const volatile double check =
+        residual_error(*model.law, excitation, motion).sum();
     return motion;
   };
   const double accuracy = std::max(worst(ours), 1e-5), own = seconds(ours);
@@ -104,22 +105,22 @@ struct LawStudy {
       Random random = test_load_stream(recipe.seed, i), again = random;
       const LoadExample& test =
           unseen.emplace_back(solved_example(loads.draw(random), network.step, solve));
-      const Drive drive = network.drive(test.load);
-      const StateHistory motion = network.respond(drive);
+      const Excitation excitation = network.excite(test.load);
+      const StateHistory motion = network.respond(excitation);
       errors.push_back(distance(motion, test));
       estimates.push_back(
-          relative_size(residual_error(system.law, drive, motion).col(0), motion.col(0)));
+          relative_size(residual_error(system.law, excitation, motion).col(0), motion.col(0)));
       peaks.push_back(test.motion.col(0).abs().maxCoeff());
       const LoadExample fine = solved_example(loads.draw(again, 2), network.step / 2, solve);
       twice.push_back(distance(
-          network.respond(network.drive(fine.load, network.step / 2, fine.load.size())), fine));
+          network.respond(network.excite(fine.load, network.step / 2, fine.load.size())), fine));
       if (keeps(responses, test)) responses.u.push_back(listed(motion.col(0)));
     }
     // The linear model is fitted to these very loads, which can only flatter it.
     const LinearOscillator best = fit_oscillator(unseen, network.step, network.oscillator.push);
     for (const LoadExample& test : unseen)
       linear.push_back(
-          distance(Green(best, network.step)(best.gain * test.load + best.push), test));
+          distance(DuhamelIntegral(best, network.step)(best.gain * test.load + best.push), test));
 
     const LoadModel model{network, system.law, recipe.tolerance,
                           std::max(std::ranges::max(errors), std::ranges::max(twice))};

@@ -85,7 +85,7 @@ TrainingJob read_training_job(const Settings& settings, InputFiles& files) {
           "train.start",
           "needs marching: a separable network, lm, a tolerance, no epochs and no data");
     }
-    job.guide = guide_of(files.start(settings).predictor, job.system.law);
+    job.warm_start = warm_start_of(files.start(settings).predictor, job.system.law);
   } else if (settings.has("train.start_run")) {
     settings.refuse("train.start_run", "needs train.start, the results file");
   }

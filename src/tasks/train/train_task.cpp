@@ -120,8 +120,9 @@ void run_training(TrainingJob job, const MeasuredLaw& law, const std::vector<dou
     if (!tolerance || result.status != Status::ok) throw Failure(examiner.trouble);
     result.message = "not compared: " + examiner.trouble;
   }
-  if (job.guide) result.add("warm_start", trained.unguided.empty());
-  if (!trained.unguided.empty()) remark(result, "started cold: " + trained.unguided);
+  if (job.warm_start) result.add("warm_start", trained.cold_start_reason.empty());
+  if (!trained.cold_start_reason.empty())
+    remark(result, "started cold: " + trained.cold_start_reason);
   result.add("train_seconds", seconds, "s");
   result.add("steps", int64_t{trained.history.steps()});
   result.add("error_estimate", trained.error_estimate, "1");
