@@ -1,71 +1,64 @@
 #include "forward/error_estimate.hpp"
 
-#include <Eigen/LU>
 #include <limits>
 
 #include "base/error.hpp"
-#include "learn/gauss_panel.hpp"
+#include "forward/error_equation.hpp"
 
 namespace hailpinn {
 namespace {
 
-using Eigen::Matrix3d;
-using Eigen::Vector3d;
 using namespace gauss;
 
 constexpr double kInfinity = std::numeric_limits<double>::infinity();
 
 constexpr int kPatchPanels = kPatchPoints / 3, kPanels = 2 * kPatchPanels;
 
-class ErrorEquation {
+// The error along a curve, and the integrals of its square and of the curve's own.
+class ErrorNorms {
  public:
-  explicit ErrorEquation(const System& system) : system_(system) {}
+  explicit ErrorNorms(const System& system) : system_(system) {}
 
   // Where the model's state jumps, so does its error.
   void jump(const State& from, const State& to) {
     error_ = {error_.u + to.u - from.u, error_.v + to.v - from.v, error_.z + to.z - from.z};
   }
 
-  // One panel, whose stages are the three points of the motion from `first` on.
-  void step(double h, const Lanes& t, const MotionLanes& motion, int first) {
+  // Over the panels of a patch, whose points are their stages in order.
+  void integrate(const PanelValues& h, const Lanes& t, const MotionLanes& motion) {
     const Law& law = system_.law;
-    const bool hysteretic = law.has(kHysteresisTerm);
-    Vector3d residual, by_u, by_v, by_z, z_residual, flow_by_v, flow_by_z;
-    for (int i = 0; i < 3; ++i) {
-      const int at = first + i;
-      const State state{motion.u[at], motion.v[at], motion.z[at]};
-      const Slopes force = law.at(state, system_.load(t[at]));
-      const Slopes flow = hysteretic ? law.hysteresis.rate(state) : Slopes{};
-      residual[i] = motion.a[at] + force.value;
-      z_residual[i] = motion.z_rate[at] - flow.value;
-      std::tie(by_u[i], by_v[i], by_z[i]) = std::tie(force.by_u, force.by_v, force.by_z);
-      std::tie(flow_by_v[i], flow_by_z[i]) = std::tie(flow.by_v, flow.by_z);
+    const StageValues none = StageValues::Zero();
+    ErrorEquation equation{none, none, none};
+    if (law.has(kHysteresisTerm)) equation.hysteresis = {none, none, none, none};
+    StageValues u = none, v = none;
+    for (int n = 0; n < 3 * kPatchPanels; ++n) {
+      const int at = n % 3 * kErrorPanels + n / 3;
+      const State state{u(at) = motion.u[n], v(at) = motion.v[n], motion.z[n]};
+      const Slopes force = law.at(state, system_.load(t[n]));
+      equation.residual(at) = motion.a[n] + force.value;
+      equation.by_u(at) = force.by_u;
+      equation.by_v(at) = force.by_v;
+      if (!equation.hysteresis) continue;
+      const Slopes flow = law.hysteresis.rate(state);
+      equation.hysteresis->force_by_z(at) = force.by_z;
+      equation.hysteresis->residual(at) = motion.z_rate[n] - flow.value;
+      equation.hysteresis->by_v(at) = flow.by_v;
+      equation.hysteresis->by_z(at) = flow.by_z;
     }
-    const Vector3d drift = error_.u + h * error_.v * kStages.array();
-    Matrix3d matrix = Matrix3d::Identity() + h * h * by_u.asDiagonal() * kTwice +
-                      h * by_v.asDiagonal() * kTableau;
-    Vector3d right = residual - by_u.cwiseProduct(drift) - by_v * error_.v - by_z * error_.z;
-    // The stage rates of z's error are linear in the stage accelerations.
-    Vector3d z_rates = Vector3d::Zero();
-    Matrix3d z_by_a = Matrix3d::Zero();
-    if (hysteretic) {
-      const Matrix3d inverse =
-          (Matrix3d::Identity() - h * flow_by_z.asDiagonal() * kTableau).inverse();
-      z_rates = inverse * (z_residual + flow_by_v * error_.v + flow_by_z * error_.z);
-      z_by_a = h * inverse * flow_by_v.asDiagonal() * kTableau;
-      matrix += h * by_z.asDiagonal() * kTableau * z_by_a;
-      right -= h * by_z.cwiseProduct(kTableau * z_rates);
-    }
-    const Vector3d a = matrix.inverse() * right;
-    const Vector3d v = error_.v + h * (kTableau * a).array();
-    add(h, drift + h * h * kTwice * a, v, motion.u.segment<3>(first), motion.v.segment<3>(first));
-    error_ = {error_.u + h * kWeights.dot(v), error_.v + h * kWeights.dot(a),
-              error_.z + h * kWeights.dot(z_rates + z_by_a * a)};
+    const ErrorEquation::Solution error = equation.integrate(h, error_);
+    error_ = error.end;
+    const StageValues weights = h.matrix() * kWeights.transpose();
+    for (int i = 0;
+         const StageValues* values : std::array<const StageValues*, 4>{&error.u, &error.v, &u, &v})
+      squares_[i++] += (weights * values->square()).sum();
   }
 
   void fly(double h, const State& exit) {
-    add(h, error_.u + h * error_.v * kStages.array(), Vector3d::Constant(error_.v),
-        exit.u + h * exit.v * kStages.array(), Vector3d::Constant(exit.v));
+    for (int i = 0; const State& state : {error_, exit}) {
+      squares_[i++] +=
+          h * (kWeights.array() * (state.u + h * state.v * kStages.array()).square()).sum();
+      squares_[i++] += h * state.v * state.v;
+    }
   }
 
   [[nodiscard]] ErrorEstimate result() const {
@@ -78,17 +71,9 @@ class ErrorEquation {
   }
 
  private:
-  void add(double h, const Vector3d& u_error, const Vector3d& v_error, const Vector3d& u,
-           const Vector3d& v) {
-    int i = 0;
-    for (const Vector3d* values : {&u_error, &v_error, &u, &v}) {
-      squares_[i++] += h * kWeights.dot(values->cwiseAbs2());
-    }
-  }
-
   const System& system_;
   State error_;
-  std::array<double, 4> squares_{};
+  std::array<double, 4> squares_{};  // of e, e', u and u'
 };
 
 ErrorEstimate along(Surrogate& surrogate, double v0, const Response& response) {
@@ -96,10 +81,11 @@ ErrorEstimate along(Surrogate& surrogate, double v0, const Response& response) {
   const Model& model = surrogate.model();
   const Surrogate::Curve curve = surrogate.curve(v0);
   const double last = std::min(response.end(), response.contact_time().value_or(kInfinity));
-  ErrorEquation equation(model.system);
+  ErrorNorms norms(model.system);
   State reached{model.family.u0, v0, 0};
   MotionLanes motion;
   Lanes t = Lanes::Zero();
+  PanelValues lengths = PanelValues::Zero();
   for (size_t w = 0; w < model.windows.size(); ++w) {
     const double begin = curve.time_scale * model.windows[w].begin;
     if (begin >= last) break;
@@ -107,7 +93,7 @@ ErrorEstimate along(Surrogate& surrogate, double v0, const Response& response) {
     const double end = final ? last : std::min(last, curve.time_scale * model.windows[w].end);
     t.head<2>() << begin, end;
     surrogate.evaluate(curve, w, t, 2, motion);
-    equation.jump(reached, {motion.u[0], motion.v[0], motion.z[0]});
+    norms.jump(reached, {motion.u[0], motion.v[0], motion.z[0]});
     reached = {motion.u[1], motion.v[1], motion.z[1]};
 
     const double piece = (end - begin) / model.pieces;
@@ -115,17 +101,16 @@ ErrorEstimate along(Surrogate& surrogate, double v0, const Response& response) {
       const int whole = panel / kPanels;
       const double* edge = edges.data() + panel % kPanels;
       for (int i = 0; i < kPatchPanels; ++i) {
+        lengths[i] = piece * (edge[i + 1] - edge[i]);
         t.segment<3>(3 * i) =
             begin + piece * (whole + edge[i] + (edge[i + 1] - edge[i]) * kStages.array());
       }
       surrogate.evaluate(curve, w, t, 3 * kPatchPanels, motion);
-      for (int i = 0; i < kPatchPanels; ++i) {
-        equation.step(piece * (edge[i + 1] - edge[i]), t, motion, 3 * i);
-      }
+      norms.integrate(lengths, t, motion);
     }
   }
-  equation.fly(response.end() - last, reached);
-  return equation.result();
+  norms.fly(response.end() - last, reached);
+  return norms.result();
 }
 
 }  // namespace

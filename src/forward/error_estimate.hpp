@@ -1,8 +1,7 @@
 #pragma once
 
-// How wrong a model is, with no reference solution. If r is what the network leaves of the
-// equation, its error e obeys e'' + (df/dv) e' + (df/du) e = r to first order. That is linear,
-// and is integrated along the predicted curve at points that were not trained on.
+// How wrong a model is, with no reference solution: the error equation, integrated along the
+// predicted curve at points that were not trained on.
 
 #include "forward/surrogate.hpp"
 

@@ -3,17 +3,14 @@
 #include <numbers>
 
 #include "kernels/network.hpp"
-#include "learn/gauss_panel.hpp"
 #include "learn/trial.hpp"
+#include "physics/system.hpp"
 
 namespace hailpinn {
 namespace {
 
-using Panels = Eigen::Array<double, kTrunkPanels, 1>;
-using Stages = Eigen::Array<double, kTrunkPanels, 3>;
-
 struct TimeGrid {
-  Panels lengths;
+  PanelValues lengths;
   TrunkPoints times, weights;
 
   // Shorter at the ends, where the functions change fastest.
@@ -32,70 +29,6 @@ struct TimeGrid {
 const TimeGrid& time_grid() {
   static const TimeGrid grid;
   return grid;
-}
-
-// Solves a 3 x 3 system in each panel. They are near the identity, so they need no pivoting.
-class StageSolver {
- public:
-  StageSolver(const Stages& stiffness, const Stages& damping) {
-    for (int i = 0; i < 3; ++i) {
-      for (int j = 0; j < 3; ++j) {
-        m_[i][j] = stiffness.col(i) * gauss::kTwice(i, j) + damping.col(i) * gauss::kTableau(i, j) +
-                   (i == j ? 1.0 : 0.0);
-      }
-    }
-    for (int k = 0; k < 3; ++k) {
-      m_[k][k] = m_[k][k].inverse();
-      for (int i = k + 1; i < 3; ++i) {
-        m_[i][k] *= m_[k][k];
-        for (int j = k + 1; j < 3; ++j) m_[i][j] -= m_[i][k] * m_[k][j];
-      }
-    }
-  }
-
-  [[nodiscard]] Stages solve(Stages x) const {
-    x.col(1) -= m_[1][0] * x.col(0);
-    x.col(2) = (x.col(2) - m_[2][0] * x.col(0) - m_[2][1] * x.col(1)) * m_[2][2];
-    x.col(1) = (x.col(1) - m_[1][2] * x.col(2)) * m_[1][1];
-    x.col(0) = (x.col(0) - m_[0][1] * x.col(1) - m_[0][2] * x.col(2)) * m_[0][0];
-    return x;
-  }
-
- private:
-  std::array<std::array<Panels, 3>, 3> m_;
-};
-
-template <class Factors>
-Panels blend(const Stages& stages, const Factors& factors) {
-  return stages.col(0) * factors[0] + stages.col(1) * factors[1] + stages.col(2) * factors[2];
-}
-
-// e'' + damping e' + stiffness e = residual, from rest. All panels are solved side by side, for
-// their own residual and for a unit start in e and in e', and then joined.
-void integrate(const Stages& residual, const Stages& stiffness, const Stages& damping,
-               Eigen::Map<Stages> error, Eigen::Map<Stages> rate) {
-  const Panels& h = time_grid().lengths;
-  const StageSolver solver(stiffness.colwise() * h.square(), damping.colwise() * h);
-  const Stages since = h.matrix() * gauss::kStages.transpose();
-  const std::array<Stages, 3> parts{solver.solve(residual), solver.solve(-stiffness),
-                                    solver.solve(-stiffness * since - damping)};
-  const Eigen::Vector3d moments = gauss::kTableau.transpose() * gauss::kWeights;
-  std::array<Panels, 3> moved, sped;
-  for (int k = 0; k < 3; ++k) {
-    moved[k] = h.square() * blend(parts[k], moments);
-    sped[k] = h * blend(parts[k], gauss::kWeights);
-  }
-  moved[1] += 1, moved[2] += h, sped[2] += 1;
-  Panels e = Panels::Zero(), v = e;
-  for (int p = 0; p + 1 < kTrunkPanels; ++p) {
-    e[p + 1] = moved[0][p] + moved[1][p] * e[p] + moved[2][p] * v[p];
-    v[p + 1] = sped[0][p] + sped[1][p] * e[p] + sped[2][p] * v[p];
-  }
-  const Stages a = parts[0] + parts[1].colwise() * e + parts[2].colwise() * v;
-  for (int i = 0; i < 3; ++i) {
-    error.col(i) = e + since.col(i) * v + h.square() * blend(a, gauss::kTwice.row(i));
-    rate.col(i) = v + h * blend(a, gauss::kTableau.row(i));
-  }
 }
 
 }  // namespace
@@ -127,7 +60,7 @@ Defect::Defect(const Law& law, const ScaledImpact& impact, double* jets, Reach r
   Eigen::Map<Eigen::Array<double, kTrunkPoints, 3>> z(jets);
   const double window = impact.window;
   TrunkPoints u, v;
-  Stages by_u, by_v, by_z;
+  StageValues by_u, by_v, by_z;
   const auto apply_law = [&] {
     static const TrunkPoints none = TrunkPoints::Zero();
     u = impact.v0 * window * z.col(0);
@@ -137,17 +70,22 @@ Defect::Defect(const Law& law, const ScaledImpact& impact, double* jets, Reach r
   };
   apply_law();
   const TrunkPoints squares = z.col(0).square(), residual = z.col(2) + window / impact.v0 * force;
-  integrate(Eigen::Map<const Stages>(residual.data()), window * window * by_u, window * by_v,
-            Eigen::Map<Stages>(error.data()), Eigen::Map<Stages>(rate.data()));
+  const ErrorEquation equation{StageValues::Map(residual.data()), window * window * by_u,
+                               window * by_v};
+  const ErrorEquation::Solution solution = equation.integrate(time_grid().lengths);
+  error = TrunkPoints::Map(solution.u.data());
+  rate = TrunkPoints::Map(solution.v.data());
   z.col(0) -= error;
   z.col(1) -= rate;
   apply_law();
   z.col(2) = -window / impact.v0 * force;
 
   const auto count_held = [&](double pull) {
-    const TrunkPoints margin = v.max(u.min(force + pull));  // as System::contact_margin
     int count = 0;
-    while (count < kTrunkPoints && margin[point_in_order(count)] > 0) ++count;
+    for (; count < kTrunkPoints; ++count) {
+      const int i = point_in_order(count);
+      if (!(contact_margin({u[i], v[i]}, force[i] + pull) > 0)) break;
+    }
     return count;
   };
   parted = count_held(0);

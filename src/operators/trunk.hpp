@@ -5,6 +5,7 @@
 // where the branch gives b, and N is a layer of tanh units and a linear one.
 
 #include "base/random.hpp"
+#include "forward/error_equation.hpp"
 #include "kernels/pack.hpp"
 #include "operators/scaled_impact.hpp"
 
@@ -23,15 +24,14 @@ struct Trunk {
 };
 
 // The residual is taken at three Gauss points in each panel, stored stage by stage.
-inline constexpr int kTrunkPanels = 16, kTrunkPoints = 3 * kTrunkPanels;
+inline constexpr int kTrunkPanels = kErrorPanels, kTrunkPoints = 3 * kTrunkPanels;
 using TrunkPoints = Eigen::Array<double, kTrunkPoints, 1>;
 
 constexpr int point_in_order(int n) { return n % 3 * kTrunkPanels + n / 3; }
 const TrunkPoints& trunk_times();
 
-// How the network's curve misses its equation. To first order, its error e obeys
-// e'' + (df/dv) e' + (df/du) e = r, where r is the residual. Taking e off is one step of Newton's
-// method, which places the separation even where the force fades out slowly.
+// How the network's curve misses its equation, by the error equation. Taking that error off is one
+// step of Newton's method, which places the separation even where the force fades out slowly.
 struct Defect {
   // Training goes on a little past the separation, and through any slight pull: a law nearby may
   // not let go there, and would otherwise be alone in teaching the rest of its curve.

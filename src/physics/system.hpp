@@ -11,6 +11,12 @@ namespace hailpinn {
 // the striker flies freely.
 enum class Contact { bonded, unilateral };
 
+// Positive while in contact. It watches u as well as the force, since even powers make the force
+// positive again just below u = 0, and a striker that still moves inward has not left.
+inline double contact_margin(const State& state, double force) {
+  return std::max(state.v, std::min(state.u, force));
+}
+
 struct System {
   Law law;
   Contact contact = Contact::bonded;
@@ -19,10 +25,8 @@ struct System {
 
   [[nodiscard]] bool unilateral() const { return contact == Contact::unilateral; }
 
-  // Positive while in contact. It watches u as well as the force, since even powers make the
-  // force positive again just below u = 0, and a striker that still moves inward has not left.
   [[nodiscard]] double contact_margin(const State& state) const {
-    return std::max(state.v, std::min(state.u, law.contact_force(state)));
+    return hailpinn::contact_margin(state, law.contact_force(state));
   }
 };
 
