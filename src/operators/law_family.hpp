@@ -1,7 +1,7 @@
 #pragma once
 
-// The laws that a DeepONet learns: any mix of u, u2, u3, u4 and hertz that hardens, with viscous
-// and Hunt-Crossley damping.
+// The laws that a DeepONet learns: any mix that hardens of the terms that are powers of u, with
+// viscous and Hunt-Crossley damping.
 
 #include <string_view>
 
