@@ -1,5 +1,6 @@
 #include "operators/deeponet_training.hpp"
 
+#include <Eigen/QR>
 #include <Eigen/SVD>
 
 #include "kernels/dense.hpp"
@@ -21,10 +22,15 @@ constexpr double kRateWeight = 0.05;
 // The columns of the map that makes the leading principal components of `rows` orthonormal, or for
 // a `power` under 1 leaves the lesser ones smaller.
 MatrixXd whitener(const MatrixXd& rows, int count, double power) {
-  const Eigen::JacobiSVD<MatrixXd, Eigen::ComputeThinV> svd(rows / std::sqrt(rows.rows()));
-  const Eigen::ArrayXd sizes = svd.singularValues().head(count);
-  return svd.matrixV().leftCols(count) *
-         ((sizes[0] / sizes).pow(power) / sizes[0]).matrix().asDiagonal();
+  // The SVD would reduce a tall matrix so itself, but compiles all that forming Q needs too.
+  const Eigen::ColPivHouseholderQR<MatrixXd> qr(rows / std::sqrt(rows.rows()));
+  const MatrixXd r = qr.matrixR().topRows(rows.cols()).triangularView<Eigen::Upper>();
+  const Eigen::JacobiSVD<MatrixXd, int{Eigen::NoQRPreconditioner} | Eigen::ComputeFullV> svd(r);
+  const Eigen::VectorXd& sizes = svd.singularValues();
+  return qr.colsPermutation() *
+         MatrixXd::NullaryExpr(r.rows(), count, [&](Eigen::Index i, Eigen::Index j) {
+           return svd.matrixV()(i, j) * (std::pow(sizes[0] / sizes[j], power) / sizes[0]);
+         }).eval();
 }
 
 // Its functions have orthonormal accelerations, so the branch's outputs are of one size.
@@ -45,7 +51,7 @@ MatrixXd new_whitening(Random& random) {
   MatrixXd whitening(kBranchInputs, kReadings + 1);
   whitening.leftCols(kReadings) =
       whitener(readings.rowwise() - mean, kBranchInputs, 0.8).transpose();
-  whitening.col(kReadings) = -whitening.leftCols(kReadings) * mean.transpose();
+  whitening.col(kReadings) = -whitening.leftCols(kReadings).lazyProduct(mean.transpose());
   return whitening;
 }
 
@@ -61,8 +67,10 @@ Matrices new_branch(const DeepOnetJob& job, const Trunk& trunk, Random& random) 
   const Eigen::VectorXd tau = chebyshev_nodes(kTimes).points;
   layers.push_back(MatrixXf::Zero(kTrunkFunctions, job.width + 1));
   const Eigen::VectorXd acceleration = (6 * tau.array() - 4) / kTimes;
-  layers.back().col(job.width) =
-      (trunk.table(tau).block(0, 2 * kTimes, kTrunkFunctions, kTimes) * acceleration).cast<float>();
+  layers.back().col(job.width) = trunk.table(tau)
+                                     .block(0, 2 * kTimes, kTrunkFunctions, kTimes)
+                                     .lazyProduct(acceleration)
+                                     .cast<float>();
   return layers;
 }
 

@@ -1,8 +1,7 @@
 #include "operators/fourier_operator.hpp"
 
-#include <unsupported/Eigen/FFT>
-
 #include "base/interrupt.hpp"
+#include "operators/fft.hpp"
 
 namespace hailpinn {
 namespace {
@@ -50,18 +49,6 @@ MatrixXf readout(const FourierLayout& layout) {
 
 }  // namespace
 
-Index next_fast_length(Index count) {
-  Index best = 8 * count;
-  for (Index five = 4; five < best; five *= 5) {
-    for (Index three = five; three < best; three *= 3) {
-      Index length = three;
-      while (length < count) length *= 2;
-      best = std::min(best, length);
-    }
-  }
-  return best;
-}
-
 Excitation FourierOperator::excite(const ArrayXd& load, double spacing, Index count,
                                    State start) const {
   const Index size = next_fast_length(count + kFourierMargin), given = load.size();
@@ -99,7 +86,6 @@ Blueprint FourierOperator::blueprint(Index count) const {
 StateHistory FourierOperator::respond(const Excitation& excitation) const {
   using Part = Eigen::Map<const MatrixXf>;
   constexpr Index kBlock = 256;  // samples whose units stay in the cache
-  thread_local Eigen::FFT<float> fft({}, Eigen::FFT<float>::HalfSpectrum);
   const Index size = excitation.load.size(), width = layout.width, filters = layout.filters;
   const Index channels = layout.channels(), carried = layout.carried();
   const MatrixXf window = windows(size);
@@ -145,10 +131,10 @@ StateHistory FourierOperator::respond(const Excitation& excitation) const {
       filter.real() = real * gain;
       filter.imag() = -imaginary * gain;
       signal = forces.col(i).cwiseProduct(window.col(0));
-      fft.fwd(spectrum.data(), signal.data(), size);
+      rfft(signal, spectrum);
       for (const Index output : {i, filters + i}) {
         spectrum *= output == i ? filter : s;
-        fft.inv(signal.data(), spectrum.data(), size);
+        irfft(spectrum, signal);
         state.col(output) += signal.matrix().cwiseProduct(window.col(1));
       }
     }

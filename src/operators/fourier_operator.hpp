@@ -44,7 +44,4 @@ struct FourierOperator {
 // The samples that the transform of an excitation has beyond its count, at the least.
 inline constexpr Eigen::Index kFourierMargin = 32;
 
-// The least length from `count` up that transforms quickly.
-Eigen::Index next_fast_length(Eigen::Index count);
-
 }  // namespace hailpinn

@@ -40,16 +40,20 @@ double misfit(std::span<const LoadExample> examples, double step, std::optional<
     const Eigen::Matrix2d starts = own.bottomRightCorner<2, 2>();
     const Eigen::Matrix<double, 2, 3> link = own.bottomLeftCorner<2, 3>();
     for (int j = 0; j < 3; ++j)
-      normal.col(j) -= link.transpose() * starts.ldlt().solve(link.col(j));
+      normal.col(j) -= link.transpose() * solve_normal(starts, link.col(j));
   }
-  const Eigen::Matrix2d unknown = normal.topLeftCorner<2, 2>();
-  const Eigen::Vector2d right = normal.topRightCorner<2, 1>(), best = unknown.ldlt().solve(right);
+  const Eigen::Vector2d right = normal.topRightCorner<2, 1>();
+  const Eigen::Vector2d best = solve_normal(normal.topLeftCorner<2, 2>(), right);
   trial.gain = best[0];
   trial.push = push.value_or(best[1]);
   return normal(2, 2) - best.dot(right);
 }
 
 }  // namespace
+
+Eigen::Vector2d solve_normal(const Eigen::Matrix2d& normal, const Eigen::Vector2d& right) {
+  return normal.ldlt().solve(right);
+}
 
 LinearOscillator fit_oscillator(std::span<const LoadExample> examples, double step,
                                 std::optional<double> push) {

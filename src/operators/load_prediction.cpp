@@ -1,9 +1,8 @@
 #include "operators/load_prediction.hpp"
 
-#include <unsupported/Eigen/FFT>
-
 #include "base/error.hpp"
 #include "base/format.hpp"
+#include "operators/fft.hpp"
 #include "operators/random_loads.hpp"
 
 namespace hailpinn {
@@ -73,7 +72,7 @@ double load_band(const ArrayXd& load, double step, double share) {
   signal.head(load.size()) =
       ((load - load.mean()) / (load.abs().maxCoeff() + 1e-300)).cast<float>();
   Eigen::ArrayXcf spectrum(size / 2 + 1);
-  Eigen::FFT<float>({}, Eigen::FFT<float>::HalfSpectrum).fwd(spectrum.data(), signal.data(), size);
+  rfft(signal, spectrum);
   const ArrayXd power = spectrum.abs2().cast<double>();
   Index mode = 0;
   for (double left = share * power.sum() - 1e-20; mode + 1 < power.size() && left > 0; ++mode)

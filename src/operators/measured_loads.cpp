@@ -1,7 +1,5 @@
 #include "operators/measured_loads.hpp"
 
-#include <Eigen/Cholesky>
-
 #include "base/error.hpp"
 
 namespace hailpinn {
@@ -72,7 +70,7 @@ State fitted_start(const Record& record, const EvenLoad& load, const LoadSolver&
     for (const int j : {0, 1})
       slopes.col(j) = misfit(start + nudges[j] * Eigen::Vector2d::Unit(j)) - now;
     const Eigen::Matrix2d normal = slopes.transpose().lazyProduct(slopes);
-    start -= nudges.cwiseProduct(normal.ldlt().solve(slopes.transpose().lazyProduct(now)));
+    start -= nudges.cwiseProduct(solve_normal(normal, slopes.transpose().lazyProduct(now)));
   }
   return {start[0], start[1]};
 }
