@@ -2,6 +2,7 @@
 
 import json
 import os
+import resource
 import subprocess
 import tempfile
 import time
@@ -42,6 +43,20 @@ def seconds_of(work: Callable[[], object]) -> float:
     began = time.perf_counter()
     work()
     return time.perf_counter() - began
+
+
+def timed_call(
+    *words: object, may_miss: bool = False, output: int = subprocess.PIPE
+) -> tuple[str, float]:
+    """What the program prints, and its CPU seconds from start to exit."""
+    before = resource.getrusage(resource.RUSAGE_CHILDREN)
+    done = subprocess.run(
+        [PROGRAM, *map(str, words)], stdout=output, stderr=subprocess.PIPE, text=True
+    )
+    after = resource.getrusage(resource.RUSAGE_CHILDREN)
+    if done.returncode not in (0, int(may_miss)):
+        raise RuntimeError(done.stderr)
+    return done.stdout or "", after.ru_utime + after.ru_stime - before.ru_utime - before.ru_stime
 
 
 def in_turns(timers: Sequence[Callable[[], float]], repeats: int) -> list[Timing]:

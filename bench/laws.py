@@ -1,13 +1,12 @@
 """The DeepONet over force laws against DeepXDE and the integrators, on one core."""
 
 import json
-import os
 import subprocess
 import tempfile
 from pathlib import Path
 
 import numpy as np
-from harness import PROGRAM, ROOT, print_table, use_one_core
+from harness import PROGRAM, ROOT, print_table, timed_call, use_one_core
 
 TOOL = PROGRAM.with_name("bench_law_operator")
 CASES = 1_000_000
@@ -19,20 +18,11 @@ def solved_laws(count: int, seed: int) -> np.ndarray:
     return np.frombuffer(rows).reshape(count, -1)
 
 
-def call(*words: object, output: int = subprocess.PIPE) -> tuple[bytes, float]:
-    """What the program prints, and its CPU seconds from start to exit."""
-    child = subprocess.Popen([PROGRAM, *map(str, words)], stdout=output, stderr=subprocess.DEVNULL)
-    printed = child.stdout.read() if child.stdout else b""
-    _, status, usage = os.wait4(child.pid, 0)
-    if os.waitstatus_to_exitcode(status) not in (0, 1):  # a short training misses its tolerance
-        raise RuntimeError(f"hailpinn {words} failed")
-    return printed, usage.ru_utime + usage.ru_stime
-
-
 def ours(file: Path, *settings: str) -> tuple[float, float, float]:
     file.unlink(missing_ok=True)
     study = ROOT / "inputs/operators/laws.toml"
-    printed, seconds = call("run", study, "-o", file, "--json", *settings)
+    # A short training misses its tolerance.
+    printed, seconds = timed_call("run", study, "-o", file, "--json", *settings, may_miss=True)
     run = json.loads(printed)
     return seconds, run["median_l2"], run["relative_l2"] or np.inf
 
@@ -63,7 +53,7 @@ def against_deepxde(folder: Path) -> None:
 
 def million_cases(folder: Path, operator: Path) -> None:
     fit, speeds, table = folder / "fit.h5", folder / "speeds.csv", folder / "laws.csv"
-    call("run", ROOT / "inputs/operators/replicates.toml", "-o", fit)
+    timed_call("run", ROOT / "inputs/operators/replicates.toml", "-o", fit)
     random = np.random.default_rng(1)
     np.savetxt(speeds, random.uniform(2, 23, CASES // 200), header="v0", comments="")
     laws = np.array([1.6e5, 1.8e8, 3e10, 2e12, 300, 10]) * random.lognormal(0, 0.3, (CASES, 6))
@@ -72,8 +62,9 @@ def million_cases(folder: Path, operator: Path) -> None:
         "200 replicates at 5,000 speeds": ("--replicates", fit, "--v0-file", speeds),
         "A table of a million laws": ("--laws", table),
     }
+    command = ("predict", operator, "--summary")
     rows = [
-        (name, call("predict", operator, *words, "--summary", output=subprocess.DEVNULL)[1])
+        (name, timed_call(*command, *words, may_miss=True, output=subprocess.DEVNULL)[1])
         for name, words in cases.items()
     ]
     print_table(("A million summaries", "CPU seconds"), rows)

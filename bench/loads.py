@@ -4,8 +4,6 @@ Times are CPU seconds. Ours are of the whole program, which also solves the exam
 """
 
 import json
-import resource
-import subprocess
 import sys
 import tempfile
 from pathlib import Path
@@ -13,7 +11,7 @@ from typing import Any
 
 import h5py
 import numpy as np
-from harness import PROGRAM, ROOT, print_table, use_one_core
+from harness import ROOT, print_table, timed_call, use_one_core
 
 STUDY = ROOT / "inputs/operators/loads.toml"
 EXAMPLES = 1000
@@ -23,14 +21,8 @@ PEER_SECONDS = float(sys.argv[1]) if len(sys.argv) > 1 else 60
 def ours(file: Path, *keys: str) -> tuple[dict[str, Any], float]:
     """Whether or not it meets its tolerance."""
     sets = [word for key in keys for word in ("--set", key)]
-    before = resource.getrusage(resource.RUSAGE_CHILDREN)
-    done = subprocess.run(
-        [PROGRAM, "run", STUDY, "--json", "-o", file, *sets], capture_output=True, text=True
-    )
-    after = resource.getrusage(resource.RUSAGE_CHILDREN)
-    if done.returncode > 1:
-        raise RuntimeError(done.stderr)
-    return json.loads(done.stdout), sum(after[:2]) - sum(before[:2])
+    printed, seconds = timed_call("run", STUDY, "--json", "-o", file, *sets, may_miss=True)
+    return json.loads(printed), seconds
 
 
 def curves(file: Path, group: str) -> np.ndarray:

@@ -1,11 +1,9 @@
 """The time and size of a report on 100,000 runs."""
 
-import resource
-import subprocess
 import tempfile
 from pathlib import Path
 
-from harness import PROGRAM, print_table, use_one_core
+from harness import print_table, timed_call, use_one_core
 
 STUDIES = {
     "simulate": """
@@ -31,19 +29,12 @@ STUDIES = {
 }
 
 
-def cpu_seconds(*words: str | Path) -> float:
-    before = resource.getrusage(resource.RUSAGE_CHILDREN)
-    subprocess.run([PROGRAM, *words], check=True, stdout=subprocess.DEVNULL)
-    after = resource.getrusage(resource.RUSAGE_CHILDREN)
-    return after.ru_utime + after.ru_stime - before.ru_utime - before.ru_stime
-
-
 def measure(task: str) -> list[object]:
     with tempfile.TemporaryDirectory() as folder:
         study, results, page = (Path(folder, f"study.{end}") for end in ("toml", "h5", "html"))
         study.write_text(STUDIES[task])
-        cpu_seconds("run", study, "-o", results)
-        seconds = cpu_seconds("report", results)
+        timed_call("run", study, "-o", results)
+        _, seconds = timed_call("report", results)
         return [task, results.stat().st_size / 1e6, seconds, page.stat().st_size / 1e6]
 
 
