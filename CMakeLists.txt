@@ -35,7 +35,7 @@ if(HAILPINN_TORCH)
   find_package(OpenMP REQUIRED COMPONENTS CXX)
 endif()
 if(NOT HAILPINN_CORE_ONLY)
-  list(APPEND layers decision records study store saved tasks campaign cli)
+  list(APPEND layers decision records study store saved predict tasks campaign cli)
   find_package(Boost 1.83 REQUIRED CONFIG COMPONENTS program_options serialization)
   find_package(HDF5 REQUIRED COMPONENTS C HL)
   # These are the flags of HDF5's own build, and would void the precompiled headers.

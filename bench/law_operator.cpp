@@ -177,7 +177,8 @@ int main(int argc, char** argv) try {
     return 0;
   }
   if (argc != 2) throw std::runtime_error("usage: bench_law_operator FILE.h5 | COUNT SEED");
-  const auto predictor = std::make_shared<LawPredictor>(read_deeponet(argv[1], std::nullopt));
+  const auto predictor =
+      std::make_shared<LawPredictor>(read_deeponet(ModelFile(argv[1]), std::nullopt));
   print_costs(*predictor);
   print_starts(predictor);
 } catch (const std::exception& error) {

@@ -1,6 +1,6 @@
 hailpinn_layer(cli
   EXCEPT main
-  USES campaign
+  USES campaign predict
   PUBLIC Boost::program_options)
 cmake_path(GET Python3_EXECUTABLE FILENAME python)
 set_property(SOURCE report_command.cpp PROPERTY COMPILE_DEFINITIONS

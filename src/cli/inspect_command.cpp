@@ -12,10 +12,11 @@ int inspect_command(const Words& words) {
   Arguments arguments("hailpinn inspect FILE...");
   if (!arguments.parse(words, 10'000)) return kAllOk;
   for (const std::string& file : arguments.files()) {
+    const auto models = read_identity(file) ? std::optional<ModelFile>(file) : std::nullopt;
     std::cout << (&file == arguments.files().data() ? "" : "\n")
-              << (read_identity(file) ? describe_results(file, describe_deeponets(file) +
-                                                                   describe_load_models(file))
-                                      : describe(read_table(file)));
+              << (models ? describe_results(
+                               file, describe_deeponets(*models) + describe_load_models(*models))
+                         : describe(read_table(file)));
   }
   return kAllOk;
 }

@@ -1,93 +1,93 @@
 #include <iostream>
 
 #include "base/error.hpp"
-#include "base/format.hpp"
-#include "cli/arguments.hpp"
 #include "cli/csv_writer.hpp"
 #include "cli/predict_laws.hpp"
-#include "cli/predict_loads.hpp"
-#include "forward/error_estimate.hpp"
-#include "forward/predictor.hpp"
 #include "records/number_list.hpp"
-#include "saved/deeponet_arrays.hpp"
-#include "saved/model_arrays.hpp"
+#include "records/record_source.hpp"
 
 namespace hailpinn {
 namespace {
 
-constexpr int kMostPoints = 10'000'000;
+void add_load_options(Arguments& arguments) {
+  auto add = arguments.add();
+  add("load", options::value<std::string>()->value_name("FILE"),
+      "for an operator over loads: a table of time and force");
+  add("column", options::value<std::string>()->value_name("NAME"),
+      "its force, if there are several");
+  add("time", options::value<std::string>()->value_name("NAME"),
+      "its time, if that is not evident");
+  add("rate", options::value<double>()->value_name("HZ"),
+      "its samples per second, in place of times");
+  add("rows", options::value<std::vector<int64_t>>()->multitoken()->value_name("FROM TO"),
+      "its data rows from 0, end excluded");
+  add("corners", "join all its rows by straight lines");
+  add("smooth", "join them all by a spline");
+  add("extrapolate", "accept a load beyond the records that were learned");
+}
 
-// Calls `use` on one batch of speeds after another.
-void for_speeds(const Arguments& arguments, const Family& family, const NumberSink& use) {
+bool has_load_option(const Arguments& arguments) {
+  return std::ranges::any_of(
+      Words{"load", "column", "time", "rate", "rows", "corners", "smooth", "extrapolate"},
+      [&](const std::string& name) { return arguments.has(name); });
+}
+
+Interpolation read_interpolation(const Arguments& arguments) {
+  if (!arguments.has("smooth"))
+    return arguments.has("corners") ? Interpolation::linear : Interpolation::automatic;
+  if (arguments.has("corners")) throw InputError("choose --corners or --smooth");
+  return Interpolation::cubic;
+}
+
+LoadHistory read_load_history(const Arguments& arguments) {
+  const auto file = arguments.find<std::string>("load");
+  if (!file || arguments.has("v0") || arguments.has("v0-file"))
+    throw InputError("an operator over loads starts at rest, and takes its load with --load FILE");
+  std::optional<std::array<size_t, 2>> rows;
+  if (const auto given = arguments.find<std::vector<int64_t>>("rows")) {
+    if (given->size() != 2 || std::ranges::min(*given) < 0)
+      throw InputError("--rows takes two numbers from 0: the first row, and the end");
+    rows = {static_cast<size_t>(given->front()), static_cast<size_t>(given->back())};
+  }
+  Series series = read_series_from_origin(read_table(*file), arguments.find<std::string>("time"),
+                                          arguments.find<std::string>("column"),
+                                          arguments.find<double>("rate"), rows);
+  return {std::move(series.time), std::move(series.values), series.origin,
+          read_interpolation(arguments), *file};
+}
+
+Speeds read_speeds(const Arguments& arguments) {
   const auto listed = arguments.find<std::vector<double>>("v0");
   const auto file = arguments.find<std::string>("v0-file");
-  if (listed) use(*listed);
-  if (file) read_number_list(*file, Listed::speeds, use);
-  if (listed || file) return;
-  if (family.low != family.high) throw InputError("give the speeds with --v0 or --v0-file");
-  use({&family.low, 1});
+  if (!listed && !file) return {};
+  return [listed, file](const NumberSink& use) {
+    if (listed) use(*listed);
+    if (file) read_number_list(*file, Listed::speeds, use);
+  };
 }
 
-Predictor::Grid read_grid(const Arguments& arguments, const Family& family) {
-  Predictor::Grid grid{arguments.find<int>("points").value_or(200),
-                       arguments.find<double>("duration")};
-  if (grid.points < 2 || grid.points > kMostPoints) {
-    throw InputError(formatted("--points must be from 2 to {}", kMostPoints));
-  }
-  if (grid.duration && !(*grid.duration > 0 && std::isfinite(*grid.duration))) {
-    throw InputError("--duration must be a number above 0");
+PredictOptions read_options(const Arguments& arguments) {
+  PredictOptions read{
+      .points = arguments.find<int>("points"),
+      .duration = arguments.find<double>("duration"),
+      .tolerance = arguments.find<double>("tolerance"),
+      .extrapolate = arguments.has("extrapolate"),
+      .logger = [](const std::string& line) { std::cerr << "hailpinn: " + line + "\n"; },
+      .option_prefix = "--"};
+  if (arguments.has("summary")) read.output = PredictOutput::summaries;
+  if (arguments.has("intervals")) read.output = PredictOutput::intervals;
+  if (arguments.has("raw")) {
+    if (read.output != PredictOutput::curves)
+      throw InputError("--raw gives curves, and no summaries");
+    read.output = PredictOutput::raw_curves;
   }
   if (const auto file = arguments.find<std::string>("times-file")) {
-    if (arguments.has("points") || grid.duration)
-      throw InputError("--times-file replaces --points and --duration");
     read_number_list(*file, Listed::times, [&](std::span<const double> times) {
-      grid.times.insert(grid.times.end(), times.begin(), times.end());
+      read.times.insert(read.times.end(), times.begin(), times.end());
     });
-    const auto [first, last] = std::ranges::minmax(grid.times);
-    if (first < 0)
-      throw InputError(formatted("{}: times must be at least 0, not {}", *file, first));
-    grid.duration = last;
   }
-  if (!grid.duration) grid.duration = family.duration;
-  return grid;
+  return read;
 }
-
-// Refuses a speed whose curve the model cannot vouch for.
-class Gate {
- public:
-  Gate(const SavedModel& saved, Surrogate& surrogate, std::optional<double> duration,
-       double tolerance)
-      : saved_(saved), surrogate_(surrogate), duration_(duration), tolerance_(tolerance) {}
-
-  void check(double v0) {
-    const Model& model = saved_.model;
-    const Family& family = model.family;
-    if (!std::isfinite(v0) || (model.system.unilateral() && family.u0 == 0 && v0 <= 0)) {
-      throw InputError(formatted("a speed must be finite and, for an impact, above 0, not {}", v0));
-    }
-    const bool inside = model.frame.covers(v0);
-    if (inside && duration_ == family.duration && saved_.error_estimate <= tolerance_) return;
-    // Say first if it is the duration that the model cannot reach.
-    if (inside) surrogate_.respond(v0, duration_);
-    const double error = estimate_error(surrogate_, v0, duration_).displacement;
-    if (error <= tolerance_) return;
-    const std::string remedy =
-        inside ? "train a better model"
-               : formatted(
-                     "it was trained on {} to {} m/s, so train with conditions.v0 = {{ from = {}, "
-                     "to = {} }}",
-                     family.low, family.high, std::min(v0, family.low), std::max(v0, family.high));
-    throw Failure(formatted(
-        "at v0 = {} m/s the model's estimated error is {:.2g}, over the tolerance of {:.2g}: {}{}",
-        v0, error, tolerance_, remedy, error < 0.1 ? ", or accept more with --tolerance" : ""));
-  }
-
- private:
-  const SavedModel& saved_;
-  Surrogate& surrogate_;
-  std::optional<double> duration_;
-  double tolerance_;
-};
 
 }  // namespace
 
@@ -108,60 +108,25 @@ int predict_command(const Words& words) {
   add_law_options(arguments);
   add_load_options(arguments);
   if (!arguments.parse(words, 1)) return kAllOk;
-  if (has_law_option(arguments)) return predict_laws(arguments, read_grid(arguments, {}));
-  if (asks_for_loads(arguments)) return predict_loads(arguments, read_grid(arguments, {}));
-  if (holds_deeponet(arguments.files()[0], arguments.find<int64_t>("run")))
-    return predict_laws(arguments, read_grid(arguments, {}));
 
-  const SavedModel saved = read_model(arguments.files()[0], arguments.find<int64_t>("run"));
-  const Family& family = saved.model.family;
-  const Predictor::Grid grid = read_grid(arguments, family);
-  const double own = saved.tolerance.value_or(std::fmin(kUsableError, 2 * saved.error_estimate));
-  const double tolerance = arguments.find<double>("tolerance").value_or(own);
-  if (!(tolerance > 0)) throw InputError("--tolerance must be above 0");
-  // The estimate that would vouch for each curve has then been proved wrong.
-  if (saved.tested_error > 2 * std::max(tolerance, saved.error_estimate)) {
-    throw Failure(formatted(
-        "the model's error against the reference solver is {:.2g}, over the tolerance of {:.2g}: "
-        "train a better model",
-        saved.tested_error, tolerance));
+  PredictOptions request = read_options(arguments);
+  Speeds speeds = read_speeds(arguments);
+  const ModelFile models(arguments.files()[0], "--run");
+  const auto run = arguments.find<int64_t>("run");
+  const ModelKind kind = has_law_option(arguments)    ? ModelKind::law_operator
+                         : has_load_option(arguments) ? ModelKind::load_operator
+                                                      : models.kind(run, arguments.has("v0"));
+  CsvWriter csv;
+  if (kind == ModelKind::surrogate) {
+    predict(read_model(models, run), speeds, request, csv);
+  } else if (kind == ModelKind::law_operator) {
+    const DeepOnet model = read_deeponet(models, run);
+    const LawSet laws = read_laws(arguments, speeds, request);
+    predict(model, laws, speeds, request, csv);
+  } else {
+    const SavedLoadModel model = read_load_model(models, run);
+    predict(model, read_load_history(arguments), request, csv);
   }
-  Surrogate surrogate(saved.model);
-
-  // Every speed is checked before any is printed.
-  Gate gate(saved, surrogate, grid.duration, tolerance);
-  double fastest = 0;
-  for_speeds(arguments, family, [&](std::span<const double> speeds) {
-    for (const double v0 : speeds) {
-      gate.check(v0);
-      if (std::abs(v0) > std::abs(fastest)) fastest = v0;
-    }
-  });
-  if (saved.law.measured() &&
-      saved.law.beyond(surrogate.respond(fastest, grid.duration).summary().peak_displacement)) {
-    std::cerr << formatted(
-        "hailpinn: at {} m/s the result lies beyond the {:.3g} m that the law was measured on\n",
-        fastest, saved.law.reach());
-  }
-
-  if (arguments.has("summary")) {
-    CsvWriter csv("v0,contact_time,peak_displacement,peak_deceleration,peak_force,restitution");
-    for_speeds(arguments, family, [&](std::span<const double> speeds) {
-      for (const double v0 : speeds) {
-        const Summary s = surrogate.respond(v0, grid.duration).summary();
-        csv.row({v0, s.contact_time, s.peak_displacement, s.peak_deceleration, s.peak_force,
-                 s.restitution});
-      }
-    });
-    return kAllOk;
-  }
-  Predictor predictor(surrogate, grid, std::min(own, tolerance) / 2);
-  CsvWriter csv("v0,t,u,v,a,force");
-  for_speeds(arguments, family, [&](std::span<const double> speeds) {
-    predictor.predict(speeds, [&](double v0, std::span<const Sample> curve) {
-      for (const Sample& s : curve) csv.row({v0, s.t, s.u, s.v, s.a, s.force});
-    });
-  });
   return kAllOk;
 }
 

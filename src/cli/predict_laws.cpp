@@ -1,232 +1,109 @@
 #include "cli/predict_laws.hpp"
 
-#include <numeric>
-
 #include "base/format.hpp"
-#include "cli/csv_writer.hpp"
-#include "records/number_list.hpp"
-#include "saved/deeponet_arrays.hpp"
+#include "store/results_file.hpp"
+#include "tasks/common/system_setup.hpp"
 
 namespace hailpinn {
 namespace {
 
-constexpr std::array<std::pair<std::string_view, double Summary::*>, 5> kSummaries{
-    {{"contact_time", &Summary::contact_time},
-     {"peak_displacement", &Summary::peak_displacement},
-     {"peak_deceleration", &Summary::peak_deceleration},
-     {"peak_force", &Summary::peak_force},
-     {"restitution", &Summary::restitution}}};
+std::string absolute(const std::string& file) {
+  return to_toml(std::filesystem::absolute(file).string());
+}
 
-// A law at one speed, with the operator's answer.
-struct Case {
-  int64_t law;
-  double v0, error_estimate;
-  bool refused;
-  const LawPredictor& predictor;
-  int index;
-  const System& system;
-  std::optional<double> duration;
-
-  [[nodiscard]] Response respond() const { return {system, predictor.path(index), duration}; }
-  [[nodiscard]] Summary summary() const {
-    if (refused) return {NAN, NAN, NAN, NAN, NAN};
-    return duration ? respond().summary() : predictor.summary(index, system);
-  }
-};
-
-// Puts cases to the operator in batches, and keeps count of those that it cannot vouch for.
-class CaseStream {
- public:
-  using Sink = std::function<void(const Case&)>;
-
-  CaseStream(LawPredictor& predictor, const LawCases& laws, double tolerance,
-             std::optional<double> duration)
-      : predictor_(predictor),
-        laws_(laws),
-        system_(laws.base().system),
-        tolerance_(tolerance),
-        duration_(duration) {}
-
-  // Every law at every speed, or at its own. Without a sink they are only checked.
-  void pass(std::span<const double> speeds, const Sink& sink) {
-    laws_.each([&](int64_t number, const Law& law, double own) {
-      for (const double v0 : laws_.own_speeds() ? std::span<const double>(&own, 1) : speeds) {
-        numbers_[cases_.size()] = number;
-        cases_.push_back({law, v0});
-        if (cases_.size() == numbers_.size()) flush(sink);
-      }
-    });
-    flush(sink);
-  }
-
-  void throw_if_refused() const {
-    if (refused_ == 0) return;
-    throw Failure(laws_.many() ? formatted("{} of {} cases were refused; the first: {}", refused_,
-                                           seen_, why_)
-                               : why_);
-  }
-
- private:
-  void flush(const Sink& sink) {
-    const auto answers = predictor_.predict(cases_);
-    for (int i = 0; i < std::ssize(answers); ++i, ++seen_) {
-      const double error = answers[i].error_estimate;
-      system_.law = cases_[i].law;
-      const Case each{numbers_[i], cases_[i].v0, error,    error > tolerance_, predictor_,
-                      i,           system_,      duration_};
-      if (each.refused && refused_++ == 0) why_ = explain(each, answers[i]);
-      if (sink) sink(each);
+// The options as the keys of a study, so that a law means here what it means there.
+Settings read_settings(const Arguments& arguments) {
+  const auto law = arguments.find<std::string>("law");
+  const auto replicates = arguments.find<std::string>("replicates");
+  if (replicates && (law || arguments.has("laws")))
+    throw InputError("--replicates cannot be given with --law or --laws");
+  const bool study = law && !read_identity(*law);
+  Words keys;
+  if (replicates || (law && !study))
+    keys.push_back("system.from=" + absolute(replicates ? *replicates : *law));
+  if (!law && !replicates && !arguments.has("preset"))
+    keys.emplace_back("system.contact=unilateral");
+  if (const auto run = arguments.find<int64_t>("law-run"))
+    keys.push_back(formatted("system.run={}", *run));
+  if (const auto name = arguments.find<std::string>("preset"))
+    keys.push_back("system.preset=" + *name);
+  for (const auto& term : arguments.find<Words>("terms").value_or(Words{}))
+    keys.push_back("system.terms." + term);
+  for (const auto& key : arguments.find<Words>("set").value_or(Words{})) keys.push_back(key);
+  const Study read = study ? read_study(*law, keys) : parse_study("", {"predict", "", false}, keys);
+  for (const SweepAxis& axis : read.sweep) {
+    for (const auto& choice : axis.choices) {
+      const auto key = choice.patch.first_under("system.");
+      if (const auto swept = key ? key : choice.patch.first_under("conditions."))
+        choice.patch.refuse(*swept,
+                            "is swept: choose one value with --set, or list them in --laws");
     }
-    cases_.clear();
   }
-
-  [[nodiscard]] std::string explain(const Case& each, const LawPredictor::Answer& answer) const {
-    return formatted("{}at v0 = {} m/s {}; use task = \"simulate\" or \"train\" for it{}",
-                     laws_.many() ? formatted("for law {} ", each.law) : "", each.v0,
-                     answer.objection(tolerance_),
-                     each.error_estimate < 0.1 ? ", or accept more with --tolerance" : "");
-  }
-
-  LawPredictor& predictor_;
-  const LawCases& laws_;
-  System system_;
-  double tolerance_;
-  std::optional<double> duration_;
-  std::vector<LawCase> cases_;
-  std::array<int64_t, LawPredictor::kBatch> numbers_{};
-  int64_t seen_ = 0, refused_ = 0;
-  std::string why_;
-};
-
-std::vector<double> read_speeds(const Arguments& arguments, const LawCases& laws) {
-  auto speeds = arguments.find<std::vector<double>>("v0").value_or(std::vector<double>{});
-  if (const auto file = arguments.find<std::string>("v0-file")) {
-    read_number_list(*file, Listed::speeds, [&](std::span<const double> more) {
-      speeds.insert(speeds.end(), more.begin(), more.end());
-    });
-  }
-  if (laws.own_speeds()) {
-    if (!speeds.empty()) throw InputError("--v0 and --v0-file cannot be given with a column v0");
-    return {NAN};
-  }
-  if (speeds.empty()) speeds = laws.speeds();
-  if (speeds.empty()) throw InputError("give the speeds with --v0 or --v0-file");
-  for (const double v0 : speeds) {
-    if (!(v0 > 0 && std::isfinite(v0)))
-      throw InputError(formatted("a speed must be finite and above 0, not {}", v0));
-  }
-  return speeds;
+  return read.base;
 }
 
-// Each of these prints, and returns the deepest indentation.
-
-double print_curves(CaseStream& stream, std::span<const double> speeds, bool numbered,
-                    const Predictor::Grid& grid, bool raw) {
-  CsvWriter csv(formatted("{}v0,t,u,v,a,force", numbered ? "law," : ""));
-  const int points = grid.times.empty() ? grid.points : static_cast<int>(grid.times.size());
-  double deepest = 0;
-  stream.pass(speeds, [&](const Case& each) {
-    if (each.refused) return;
-    const Response response = each.respond();
-    const Path own = raw ? each.predictor.raw_path(each.index) : Path{};
-    for (int i = 0; i < points; ++i) {
-      const double t = grid.times.empty() ? grid_time(response.end(), i, points) : grid.times[i];
-      const Sample s =
-          raw && t <= response.contact_time() ? response.sample(t, own.at(t)) : response.sample(t);
-      if (numbered) csv.lead(each.law);
-      csv.row({each.v0, s.t, s.u, s.v, s.a, s.force});
-      deepest = std::max(deepest, s.u);
-    }
-  });
-  return deepest;
-}
-
-double print_summaries(CaseStream& stream, std::span<const double> speeds, bool numbered) {
-  std::string header = numbered ? "law,v0" : "v0";
-  for (const auto& [name, member] : kSummaries) header += formatted(",{}", name);
-  CsvWriter csv(header + ",error_estimate");
-  double deepest = 0;
-  stream.pass(speeds, [&](const Case& each) {
-    const Summary s = each.summary();
-    if (numbered) csv.lead(each.law);
-    csv.row({each.v0, s.contact_time, s.peak_displacement, s.peak_deceleration, s.peak_force,
-             s.restitution, each.error_estimate});
-    deepest = std::fmax(deepest, s.peak_displacement);
-  });
-  return deepest;
-}
-
-// Appends the median, the standard deviation and the ends of the central 95 %.
-void add_spread(std::vector<double>& values, std::vector<double>& row) {
-  // A contact that outlasts the duration has no time or restitution.
-  if (values.empty() || std::ranges::any_of(values, [](double x) { return std::isnan(x); }))
-    return row.resize(row.size() + 4, NAN);
-  const Eigen::Map<const Eigen::ArrayXd> all(values.data(), std::ssize(values));
-  const auto last = static_cast<double>(values.size() - 1);
-  const double sd = std::sqrt((all - all.mean()).square().sum() / last);
-  const auto quantile = [&](double share) {
-    const auto below = values.begin() + static_cast<long>(share * last);
-    std::ranges::nth_element(values, below);
-    const double above = last > 0 ? *std::min_element(below + 1, values.end()) : *below;
-    return std::lerp(*below, above, std::fmod(share * last, 1.0));
-  };
-  row.insert(row.end(), {quantile(0.5), sd, quantile(0.025), quantile(0.975)});
-}
-
-double print_intervals(CaseStream& stream, std::span<const double> speeds) {
-  std::string header = "laws,refused,v0";
-  for (const auto& [name, member] : kSummaries)
-    header += formatted(",{0},{0}_sd,{0}_low,{0}_high", name);
-  CsvWriter csv(header);
-  double deepest = 0;
-  for (const double v0 : speeds) {
-    std::array<std::vector<double>, kSummaries.size()> values;
-    int64_t laws = 0;
-    stream.pass({&v0, 1}, [&](const Case& each) {
-      ++laws;
-      if (each.refused) return;
-      const Summary summary = each.summary();
-      for (size_t q = 0; q < values.size(); ++q) values[q].push_back(summary.*kSummaries[q].second);
-      deepest = std::max(deepest, summary.peak_displacement);
-    });
-    csv.lead(laws);
-    csv.lead(laws - std::ssize(values[0]));
-    std::vector row{v0};
-    for (std::vector<double>& each : values) add_spread(each, row);
-    csv.row(row);
-  }
-  return deepest;
+// From the mass that the terms are per to the striker's.
+double mass_ratio(Settings settings, InputFiles& files, const System& struck) {
+  if (!settings.has("conditions.mass") && !settings.has("conditions.diameter")) return 1;
+  std::erase_if(settings.given,
+                [](const auto& key) { return key.first.starts_with("conditions."); });
+  return read_system(settings, files).mass.value() / struck.mass.value();
 }
 
 }  // namespace
 
-int predict_laws(const Arguments& arguments, const Predictor::Grid& grid) {
-  DeepOnet model = read_deeponet(arguments.files()[0], arguments.find<int64_t>("run"));
-  const double tolerance = arguments.find<double>("tolerance").value_or(model.tolerance);
-  if (!(tolerance > 0 && std::isfinite(tolerance))) throw InputError("--tolerance must be above 0");
-  const LawCases laws(arguments);
-  if (arguments.has("intervals") && !laws.many())
-    throw InputError("--intervals needs many laws: give --replicates or --laws");
-  if (arguments.has("raw") && (arguments.has("summary") || arguments.has("intervals")))
-    throw InputError("--raw gives curves, and no summaries");
-  const std::vector<double> speeds = read_speeds(arguments, laws);
-  LawPredictor predictor(std::move(model));
-  CaseStream stream(predictor, laws, tolerance, grid.duration ? grid.duration : laws.duration());
-  // One law is checked at every speed before any is printed. Of many, the others stand.
-  if (!laws.many()) stream.pass(speeds, {});
-  stream.throw_if_refused();
+void add_law_options(Arguments& arguments) {
+  const auto text = [](const char* name) {
+    return options::value<std::string>()->value_name(name);
+  };
+  auto add = arguments.add();
+  add("preset", text("NAME"), "DeepONet: a built-in law");
+  add("terms", options::value<Words>()->multitoken()->composing()->value_name("TERM=X..."),
+      "DeepONet: coefficients per unit mass, alone or on top of another law");
+  add("law", text("FILE"), "DeepONet: the law of a study or a results file");
+  add("laws", text("FILE"), "DeepONet: a table with a column for each term, and optionally v0");
+  add("replicates", text("FILE.h5"), "DeepONet: the bootstrap replicates of an identification");
+  add("law-run", options::value<int64_t>()->value_name("N"),
+      "DeepONet: the run of that results file");
+  add("set", options::value<Words>()->composing()->value_name("KEY=VALUE"),
+      "DeepONet: a key of [system] or [conditions]");
+  add("raw", "DeepONet: the network's own curve, without its estimated error taken off");
+  add("intervals", "DeepONet: print the summaries' spread over the laws, for each speed");
+}
 
-  const double deepest = arguments.has("intervals") ? print_intervals(stream, speeds)
-                         : arguments.has("summary") ? print_summaries(stream, speeds, laws.many())
-                                                    : print_curves(stream, speeds, laws.many(),
-                                                                   grid, arguments.has("raw"));
-  if (laws.base().measured() && laws.base().beyond(deepest)) {
-    std::cerr << formatted(
-        "hailpinn: the deepest result lies beyond the {:.3g} m that the law was measured on\n",
-        laws.base().reach());
+bool has_law_option(const Arguments& arguments) {
+  return std::ranges::any_of(
+      Words{"preset", "terms", "law", "laws", "replicates", "law-run", "set", "raw", "intervals"},
+      [&](const std::string& name) { return arguments.has(name); });
+}
+
+LawSet read_laws(const Arguments& arguments, Speeds& speeds, PredictOptions& options) {
+  const auto table = arguments.find<std::string>("laws");
+  Settings settings = read_settings(arguments);
+  if (!settings.has("system.preset") && !settings.has("system.from") &&
+      !settings.first_under("system.terms.")) {
+    if (!table) {
+      throw InputError(
+          "a DeepONet needs a law: give --preset, --terms, --law, --laws or --replicates");
+    }
+    settings.given["system.terms.u"] = {0.0};  // the table's terms are all that there are
   }
-  stream.throw_if_refused();
-  return kAllOk;
+  InputFiles files;
+  LawSet laws{read_measured_law(settings, files)};
+  if (settings.find<double>("conditions.u0").value_or(0) != 0)
+    settings.refuse("conditions.u0", "must be 0 for a DeepONet, which starts at first contact");
+  const double scale = mass_ratio(settings, files, laws.base.system);
+  if (table) laws.use_table(*table, scale);
+  if (arguments.has("replicates")) {
+    laws.use_replicates(std::filesystem::proximate(settings.get<std::string>("system.from")),
+                        settings.find<int64_t>("system.run"), scale);
+  }
+  const Value* stated = settings.value("conditions.v0");
+  if (!speeds && !laws.own_speeds && stated && !std::holds_alternative<Range>(*stated))
+    speeds = listed_speeds(settings.numbers("conditions.v0"));
+  if (!options.duration && options.times.empty())
+    options.duration = settings.find<double>("conditions.duration");
+  return laws;
 }
 
 }  // namespace hailpinn

@@ -1,11 +1,15 @@
 #pragma once
 
-#include "cli/law_cases.hpp"
-#include "forward/predictor.hpp"
+// The options of `predict` that give a DeepONet its laws.
+
+#include "cli/arguments.hpp"
+#include "predict/predict.hpp"
 
 namespace hailpinn {
 
-// `predict` for a DeepONet. Returns an ExitStatus.
-int predict_laws(const Arguments& arguments, const Predictor::Grid& grid);
+void add_law_options(Arguments& arguments);
+bool has_law_option(const Arguments& arguments);
+// A study's [conditions] fill in the speeds and the duration, where those are not given.
+LawSet read_laws(const Arguments& arguments, Speeds& speeds, PredictOptions& options);
 
 }  // namespace hailpinn

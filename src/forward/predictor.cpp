@@ -1,13 +1,12 @@
 #include "forward/predictor.hpp"
 
 #include "base/error.hpp"
+#include "base/interrupt.hpp"
 
 namespace hailpinn {
 
 Predictor::Predictor(Surrogate& surrogate, Grid grid, double tolerance)
-    : surrogate_(surrogate),
-      grid_(std::move(grid)),
-      curve_(grid_.times.empty() ? grid_.points : grid_.times.size()) {
+    : surrogate_(surrogate), grid_(std::move(grid)), curve_(grid_.size()) {
   // A table does not know where on a fixed grid the contact ends, and with it the force.
   if (!grid_.times.empty() || (surrogate.model().system.unilateral() && grid_.duration)) return;
   try {
@@ -40,16 +39,15 @@ void Predictor::from_table(std::span<const double> speeds, const Sink& sink) {
 void Predictor::predict(std::span<const double> speeds, const Sink& sink) {
   constexpr size_t kBatch = 64;
   while (!speeds.empty()) {
+    check_interrupt();
     size_t count = 0;
     while (count < std::min(kBatch, speeds.size()) && tabulated(speeds[count])) ++count;
     if (count > 0) {
       from_table(speeds.first(count), sink);
     } else {
       const Response response = surrogate_.respond(speeds[0], grid_.duration);
-      for (int i = 0; i < std::ssize(curve_); ++i) {
-        curve_[i] = response.sample(grid_.times.empty() ? grid_time(response.end(), i, grid_.points)
-                                                        : grid_.times[i]);
-      }
+      for (int i = 0; i < grid_.size(); ++i)
+        curve_[i] = response.sample(grid_.time(i, response.end()));
       sink(speeds[0], curve_);
     }
     speeds = speeds.subspan(std::max<size_t>(count, 1));

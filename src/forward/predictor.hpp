@@ -11,6 +11,13 @@ class Predictor {
     int points = 200;                // even times from 0 to the end
     std::optional<double> duration;  // absent: until separation
     std::vector<double> times;       // in place of both, if not empty
+
+    [[nodiscard]] int size() const {
+      return times.empty() ? points : static_cast<int>(times.size());
+    }
+    [[nodiscard]] double time(int i, double end) const {
+      return times.empty() ? grid_time(end, i, points) : times[i];
+    }
   };
   using Sink = std::function<void(double v0, std::span<const Sample>)>;
 

@@ -63,7 +63,10 @@ void LawPredictor::pass_branch(int count) {
 void LawPredictor::correct(const Law& law, double* jets, Answer& answer) {
   const Defect defect(law, answer.impact, jets);
   const double error = defect.relative_l2();
-  if (defect.parted == kTrunkPoints || std::isnan(error)) return;
+  if (defect.parted == kTrunkPoints || !std::isfinite(error)) {
+    answer.unlike = "the predicted contact does not end";
+    return;
+  }
   answer.error_estimate = error;
   answer.parted = defect.parted;
   answer.first_force = law.contact_force({0, answer.impact.v0});
@@ -140,18 +143,9 @@ Summary LawPredictor::summary(int index, const System& system) const {
           force * system.mass.value_or(1), -between(before, after, end).v / answer.impact.v0};
 }
 
-std::string LawPredictor::Answer::objection(double tolerance) const {
-  if (error_estimate <= tolerance) return {};
-  if (!unlike.empty()) return formatted("the law is unlike those that were learned: {}", unlike);
-  if (std::isinf(error_estimate))
-    return "the law is unlike those that were learned: the predicted contact does not end";
-  return formatted("the residual gives an estimated error of {:.2g}, over the tolerance of {:.2g}",
-                   error_estimate, tolerance);
-}
-
 WarmStart warm_start_of(std::shared_ptr<LawPredictor> predictor, const Law& law) {
   // Training squares this error in one step, and goes on by itself if that is not enough.
-  constexpr double kRoughest = 0.02;
+  static constexpr double kRoughest = 0.02;
   return [own = std::move(predictor), law](const Eigen::VectorXd& speeds) {
     std::vector<LawCase> cases;
     for (const double v0 : speeds) cases.push_back({law, v0});
@@ -160,8 +154,16 @@ WarmStart warm_start_of(std::shared_ptr<LawPredictor> predictor, const Law& law)
       const auto answers =
           own->predict(rest.first(std::min<size_t>(rest.size(), LawPredictor::kBatch)));
       for (int i = 0; i < std::ssize(answers); ++i) {
-        if (const std::string why = answers[i].objection(kRoughest); !why.empty())
-          throw Failure(formatted("at {:.3g} m/s {}", rest[i].v0, why));
+        if (!answers[i].unlike.empty()) {
+          throw Failure(formatted("at {:.3g} m/s the law is unlike those that were learned: {}",
+                                  rest[i].v0, answers[i].unlike));
+        }
+        if (answers[i].error_estimate > kRoughest) {
+          throw Failure(
+              formatted("at {:.3g} m/s the residual gives an estimated error of {:.2g}, over the "
+                        "tolerance of {:.2g}",
+                        rest[i].v0, answers[i].error_estimate, kRoughest));
+        }
         paths.push_back(own->path(i));
       }
     }

@@ -28,16 +28,13 @@ class LawPredictor {
   // What the operator makes of one case.
   struct Answer {
     ScaledImpact impact;
-    std::string_view unlike;  // see unlike_family()
+    std::string_view unlike;  // why it has no curve, if so; see unlike_family()
     // Relative L2 of the network's own displacement, from its residual; infinite without a curve.
     double error_estimate = 0;
     // Of the trunk's points, in order: the crests of u and of the force, or -1 for the start, and
     // the first after the separation.
     int deepest = 0, hardest = 0, parted = 0;
     double first_force = 0;
-
-    // Why it may not be used, as a sentence about the law; empty if it may.
-    [[nodiscard]] std::string objection(double tolerance) const;
   };
 
   explicit LawPredictor(DeepOnet model);

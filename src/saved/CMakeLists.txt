@@ -1,1 +1,1 @@
-hailpinn_layer(saved USES operators store)
+hailpinn_layer(saved USES operators store PRIVATE HighFive::HighFive)

@@ -2,14 +2,11 @@
 
 #include "base/error.hpp"
 #include "base/format.hpp"
-#include "saved/model_arrays.hpp"
 #include "saved/scalar_arrays.hpp"
 #include "store/results_file.hpp"
 
 namespace hailpinn {
 namespace {
-
-constexpr const char* kMark = "deeponet/error_estimate";
 
 struct Sizes {
   int inputs = 0, width = 0, depth = 0, functions = 0, trunk_units = 0;
@@ -56,9 +53,9 @@ void add_deeponet(Result& result, const DeepOnet& model) {
   add("trunk_outputs", flat(model.trunk.outputs));
 }
 
-DeepOnet read_deeponet(const std::filesystem::path& file, std::optional<int64_t> wanted,
-                       std::string_view option) {
-  const int64_t run = choose_run(file, wanted, kMark, "DeepONet", option);
+DeepOnet read_deeponet(const ModelFile& models, std::optional<int64_t> wanted) {
+  const std::filesystem::path& file = models.path();
+  const int64_t run = models.choose(ModelKind::law_operator, wanted);
   auto arrays = read_group(file, "deeponet", run);
   DeepOnet model;
   Sizes sizes;
@@ -89,19 +86,11 @@ DeepOnet read_deeponet(const std::filesystem::path& file, std::optional<int64_t>
   return model;
 }
 
-bool holds_deeponet(const std::filesystem::path& file, std::optional<int64_t> run) {
-  const std::vector<int64_t> runs = runs_with(file, kMark);
-  if (run && std::ranges::count(runs, *run) > 0) return true;
-  return !runs.empty() && runs_with(file, "models/u0").empty();
-}
-
-std::string describe_deeponets(const std::filesystem::path& file) {
+std::string describe_deeponets(const ModelFile& models) {
   constexpr size_t kMostLines = 20;
-  std::vector<int64_t> runs = runs_with(file, kMark);
-  runs.resize(std::min(runs.size(), kMostLines));
   std::string text;
-  for (const int64_t run : runs) {
-    const DeepOnet model = read_deeponet(file, run);
+  for (const int64_t run : models.runs(ModelKind::law_operator, kMostLines)) {
+    const DeepOnet model = read_deeponet(models, run);
     text += formatted(
         "run {}: a DeepONet over force laws, with a branch of {} x {} and {} functions of time; "
         "worst estimated error {:.2g}, tolerance {:g}\n",

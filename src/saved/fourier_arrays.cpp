@@ -1,14 +1,11 @@
 #include "saved/fourier_arrays.hpp"
 
 #include "base/error.hpp"
-#include "saved/model_arrays.hpp"
 #include "saved/scalar_arrays.hpp"
 #include "store/results_file.hpp"
 
 namespace hailpinn {
 namespace {
-
-constexpr const char* kMark = "fno/reach";
 
 // The names are part of the file format.
 template <class Saved, class Visit>
@@ -43,12 +40,9 @@ void add_load_model(Result& result, const LoadModel& model) {
   result.arrays.push_back(std::move(array));
 }
 
-std::vector<int64_t> runs_with_load_model(const std::filesystem::path& file) {
-  return runs_with(file, kMark);
-}
-
-SavedLoadModel read_load_model(const std::filesystem::path& file, std::optional<int64_t> wanted) {
-  const int64_t run = choose_run(file, wanted, kMark, "Fourier operator");
+SavedLoadModel read_load_model(const ModelFile& models, std::optional<int64_t> wanted) {
+  const std::filesystem::path& file = models.path();
+  const int64_t run = models.choose(ModelKind::load_operator, wanted);
   auto arrays = read_group(file, "fno", run);
   SavedLoadModel saved;
   bool has_law = false;
@@ -68,12 +62,11 @@ SavedLoadModel read_load_model(const std::filesystem::path& file, std::optional<
   return saved;
 }
 
-std::string describe_load_models(const std::filesystem::path& file) {
+std::string describe_load_models(const ModelFile& models) {
   constexpr size_t kMostShown = 10;
   std::string text;
-  const std::vector<int64_t> runs = runs_with_load_model(file);
-  for (const int64_t run : std::span(runs).first(std::min(runs.size(), kMostShown))) {
-    const LoadModel model = read_load_model(file, run).model;
+  for (const int64_t run : models.runs(ModelKind::load_operator, kMostShown)) {
+    const LoadModel model = read_load_model(models, run).model;
     const FourierOperator& network = model.network;
     text += formatted(
         "run {}: an operator over loads, of {} layers, learned from {} at {:.4g} samples a second, "

@@ -65,20 +65,6 @@ bool makes_sense(const Model& model) {
 
 }  // namespace
 
-int64_t choose_run(const std::filesystem::path& file, std::optional<int64_t> run,
-                   const std::string& array, std::string_view kind, std::string_view option) {
-  const auto runs = runs_with(file, array);
-  if (runs.empty()) throw InputError(formatted("{}: it holds no trained {}", file.string(), kind));
-  if (run ? std::ranges::count(runs, *run) > 0 : runs.size() == 1) return run.value_or(runs[0]);
-  std::string some;
-  for (size_t i = 0; i < std::min<size_t>(runs.size(), 20); ++i)
-    some += formatted("{}{}", i > 0 ? ", " : "", runs[i]);
-  throw InputError(formatted(
-      "{}: {}; choose one with {} from {}{}", file.string(),
-      run ? formatted("run {} has no {}", *run, kind) : formatted("it holds several {}s", kind),
-      option, some, runs.size() > 20 ? ", ..." : ""));
-}
-
 void add_model(Result& result, const SavedModel& saved) {
   const Model& model = saved.model;
   add_law(result, model.system);
@@ -113,8 +99,9 @@ void add_model(Result& result, const SavedModel& saved) {
   for (Array* array : {&ends, &hidden, &heads}) result.arrays.push_back(std::move(*array));
 }
 
-SavedModel read_model(const std::filesystem::path& file, std::optional<int64_t> wanted) {
-  const int64_t run = choose_run(file, wanted, "models/u0", "model");
+SavedModel read_model(const ModelFile& models, std::optional<int64_t> wanted) {
+  const std::filesystem::path& file = models.path();
+  const int64_t run = models.choose(ModelKind::surrogate, wanted);
   auto arrays = read_group(file, "models", run);
   SavedModel saved;
   Model& model = saved.model;

@@ -2,10 +2,9 @@
 
 // A trained model as the arrays of /models.
 
-#include <filesystem>
-
 #include "forward/model.hpp"
 #include "saved/law_arrays.hpp"
+#include "saved/model_file.hpp"
 
 namespace hailpinn {
 
@@ -17,14 +16,9 @@ struct SavedModel {
   double tested_error = NAN;  // against the reference solver; read from its run
 };
 
-// The run asked for, or the only one, among those that have `array`. Throws InputError.
-int64_t choose_run(const std::filesystem::path& file, std::optional<int64_t> run,
-                   const std::string& array, std::string_view kind,
-                   std::string_view option = "--run");
-
 void add_model(Result& result, const SavedModel& saved);
 
 // `run` may be absent if the file has only one model. Throws InputError.
-SavedModel read_model(const std::filesystem::path& file, std::optional<int64_t> run);
+SavedModel read_model(const ModelFile& models, std::optional<int64_t> run);
 
 }  // namespace hailpinn

@@ -137,7 +137,7 @@ def test_replicates_carry_the_uncertainty_of_a_fit(hailpinn, predict):
     forces = each["peak_force"][1::2]
     assert (spread["laws"], spread["refused"]) == (100, 0)
     ends = [spread[f"peak_force{part}"] for part in ("_low", "", "_high")]
-    assert ends == pytest.approx(np.quantile(forces, [0.025, 0.5, 0.975]))
+    assert ends == pytest.approx(np.quantile(forces, [0.025, 0.5, 0.975], method="weibull"))
     [linear] = hailpinn.study(
         'task = "simulate"\nsystem.from = "replicates.h5"\nconditions.v0 = 23'
     )

@@ -1,0 +1,1 @@
+hailpinn_layer(predict USES saved)

@@ -1,0 +1,1 @@
+hailpinn_test(predict predict_test.cpp)
