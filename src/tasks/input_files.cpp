@@ -92,8 +92,8 @@ const InputFiles::Start& InputFiles::start(const Settings& settings) {
                          settings.find<int64_t>("train.start_run")};
   if (const auto known = starts_.find(source); known != starts_.end()) return known->second;
   DeepOnet model = at_key(settings, "train.start", [&] {
-    return read_deeponet(std::filesystem::proximate(source.first), source.second,
-                         "train.start_run");
+    return read_deeponet(ModelFile(std::filesystem::proximate(source.first), "train.start_run"),
+                         source.second);
   });
   Result saved;
   add_deeponet(saved, model);
