@@ -12,7 +12,6 @@ add_library(hailpinn_torch SHARED
   soap.cpp
   torch_descent.cpp
   torch_engine.cpp
-  torch_fourier.cpp
   torch_learner.cpp
   torch_networks.cpp)
 foreach(layer device kernels physics)

@@ -1,14 +1,22 @@
 #include "device/torch_learner.hpp"
 
+#include <ATen/TensorOperators.h>
 #include <ATen/ops/cat.h>
+#include <ATen/ops/complex.h>
+#include <ATen/ops/fft_irfft.h>
+#include <ATen/ops/fft_rfft.h>
 #include <ATen/ops/from_blob.h>
+#include <ATen/ops/stack.h>
 #include <torch/csrc/autograd/autograd.h>
 
 #include "device/soap.hpp"
-#include "device/torch_fourier.hpp"
+#include "kernels/fourier_layout.hpp"
 
 namespace hailpinn {
 namespace {
+
+// Eigen stores by column and LibTorch by row, so each of these is its matrix transposed.
+using Tensors = std::vector<at::Tensor>;
 
 at::Tensor perceptron(const Tensors& layers, at::Tensor x) {
   for (const at::Tensor& layer : layers) {
@@ -16,6 +24,54 @@ at::Tensor perceptron(const Tensors& layers, at::Tensor x) {
     x = parts[1].addmm(&layer == layers.data() ? x : x.tanh(), parts[0]);
   }
   return x;
+}
+
+// 1 / (s^2 + 2 ratio frequency s + frequency^2) and s times that, by layer, output, filter, load
+// and mode. It is in real arithmetic, for which a GPU need compile nothing as it runs.
+at::Tensor multipliers(const at::Tensor& poles, const at::Tensor& modes) {
+  const at::Tensor x = modes[0], y = modes[1];
+  const Tensors logs = poles.view({poles.size(0), 2, -1, 1, 1}).unbind(1);
+  const at::Tensor frequency = (logs[0] * FourierLayout::kFrequencyRate).exp();
+  const at::Tensor decay = (logs[1] * FourierLayout::kDampingRate).exp() * frequency * 2;
+  const at::Tensor real = (x * x - y * y) + decay * x + frequency.square();
+  const at::Tensor imaginary = (decay + x * 2) * y;
+  const at::Tensor size = modes[2] / (real.square() + imaginary.square());
+  const at::Tensor a = real * size, b = -imaginary * size;
+  return at::complex(at::stack({a, a * x - b * y}, 1), at::stack({b, a * y + b * x}, 1));
+}
+
+// operators/fourier_operator.cpp makes its constants, and has the same network on Eigen.
+at::Tensor fourier_network(const at::Tensor& weights, const Tensors& constants,
+                           const at::Tensor& inputs) {
+  const at::Tensor into = constants[0][0], out_of = constants[0][1];
+  const at::Tensor &anchors = constants[2], &readout = constants[3];
+  const FourierLayout layout{anchors.size(0), readout.size(1) / 2};
+  const int64_t layers = weights.size(0), loads = inputs.size(0), size = into.size(0);
+  const int64_t width = layout.width, channels = layout.channels(), carried = layout.carried();
+
+  const Tensors parts = weights.split_with_sizes(layout.parts(), 1);
+  const Tensors entry = parts[0].view({layers, width, -1}).split_with_sizes({channels, 1}, 2);
+  const Tensors exit =
+      parts[1].view({layers, layout.filters, -1}).split_with_sizes({width, channels}, 2);
+  const Tensors entries = entry[0].unbind(), biases = entry[1].unbind();
+  const Tensors exits = exit[0].unbind(), skips = exit[1].unbind();
+  const Tensors at_rest = exit[0].bmm(entry[1].tanh() * -anchors).unbind();
+  const Tensors mixes = parts[2].view({layers, carried, carried}).unbind();
+  const Tensors filters = multipliers(parts[3].contiguous(), constants[1]).unbind();
+
+  // Channels are rows, and all samples of all loads are columns.
+  const at::Tensor given =
+      inputs.view({loads, -1, size}).transpose(0, 1).reshape({FourierLayout::kInputs, -1});
+  at::Tensor state = given.new_zeros({carried, loads * size});
+  for (int64_t i = 0; i < layers; ++i) {
+    const at::Tensor all = at::cat({given, state});
+    const at::Tensor units = biases[i].addmm(entries[i], all).tanh_();
+    const at::Tensor force = at_rest[i].addmm(exits[i], units).addmm_(skips[i], all);
+    const at::Tensor spectrum = at::fft_rfft(force.view({-1, loads, size}) * into) * filters[i];
+    const at::Tensor filtered = (at::fft_irfft(spectrum, size) * out_of).view({carried, -1});
+    state = i + 1 < layers ? filtered.addmm(mixes[i], state) : filtered;
+  }
+  return readout.mm(state).view({2, loads, size}).transpose(0, 1).reshape({loads, -1});
 }
 
 // LibTorch's own messages end in a page of addresses.
@@ -39,7 +95,9 @@ class TorchLearner final : public Learner {
 
   Eigen::MatrixXf forward(const Eigen::MatrixXf& inputs) override {
     return plainly([&] {
-      outputs_ = network(tensor_of(inputs));
+      const at::Tensor x = tensor_of(inputs);
+      outputs_ = kind_ == Blueprint::Kind::fourier ? fourier_network(weights_[0], constants_, x)
+                                                   : perceptron(weights_, x);
       return matrix_of(outputs_);
     });
   }
@@ -78,16 +136,6 @@ class TorchLearner final : public Learner {
   }
 
  private:
-  [[nodiscard]] at::Tensor network(const at::Tensor& inputs) const {
-    switch (kind_) {
-      case Blueprint::Kind::perceptron:
-        return perceptron(weights_, inputs);
-      case Blueprint::Kind::fourier:
-        return fourier_network(weights_[0], constants_, inputs);
-    }
-    return {};
-  }
-
   [[nodiscard]] Tensors parts() const {
     Tensors all = weights_;
     for (const Soap& soap : optimisers_) std::ranges::copy(soap.state(), std::back_inserter(all));

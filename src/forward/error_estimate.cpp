@@ -48,9 +48,8 @@ class ErrorNorms {
     const ErrorEquation::Solution error = equation.integrate(h, error_);
     error_ = error.end;
     const StageValues weights = h.matrix() * kWeights.transpose();
-    for (int i = 0;
-         const StageValues* values : std::array<const StageValues*, 4>{&error.u, &error.v, &u, &v})
-      squares_[i++] += (weights * values->square()).sum();
+    const auto sum = [&](const StageValues& x) { return (weights * x.square()).sum(); };
+    squares_ += Eigen::Array4d{sum(error.u), sum(error.v), sum(u), sum(v)};
   }
 
   void fly(double h, const State& exit) {
@@ -73,7 +72,7 @@ class ErrorNorms {
  private:
   const System& system_;
   State error_;
-  std::array<double, 4> squares_{};  // of e, e', u and u'
+  Eigen::Array4d squares_ = Eigen::Array4d::Zero();  // of e, e', u and u'
 };
 
 ErrorEstimate along(Surrogate& surrogate, double v0, const Response& response) {

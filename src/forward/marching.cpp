@@ -26,7 +26,6 @@ struct SpeedState {
 
 struct Attempt {
   bool good = false;
-  int steps = 0;
   double shortfall = 0;  // the residual left over the one wanted
 };
 
@@ -188,7 +187,7 @@ class March {
           rate * (options.max_steps - progress.steps) > std::log(attempt.shortfall);
       return in_time ? Verdict::go_on : Verdict::stop;
     };
-    attempt.steps += levenberg_marquardt(problem, options, monitor).steps;
+    levenberg_marquardt(problem, options, monitor);
   }
 
   void advance(Surrogate& surrogate) {

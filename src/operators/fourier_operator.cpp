@@ -1,7 +1,8 @@
 #include "operators/fourier_operator.hpp"
 
+#include <unsupported/Eigen/FFT>
+
 #include "base/interrupt.hpp"
-#include "operators/fft.hpp"
 
 namespace hailpinn {
 namespace {
@@ -18,6 +19,9 @@ using std::numbers::pi;
 // the rounding of single precision.
 constexpr double kFade = 7;
 constexpr Index kTaper = 24;  // samples of the margin, over which a signal falls to nothing
+
+// It takes seconds to compile, so every transform is in this file.
+thread_local Eigen::FFT<float> fft({}, Eigen::FFT<float>::HalfSpectrum);
 
 // The weights of each sample on the way into the transform and on the way out.
 MatrixXf windows(Index size) {
@@ -47,7 +51,34 @@ MatrixXf readout(const FourierLayout& layout) {
                                [&](Index i, Index j) { return i / layout.filters == j ? 1 : 0; });
 }
 
+// The least length from `count` up that transforms quickly.
+Index next_fast_length(Index count) {
+  Index best = 8 * count;
+  for (Index five = 4; five < best; five *= 5) {
+    for (Index three = five; three < best; three *= 3) {
+      Index length = three;
+      while (length < count) length *= 2;
+      best = std::min(best, length);
+    }
+  }
+  return best;
+}
+
 }  // namespace
+
+double load_band(const ArrayXd& load, double step, double share) {
+  const Index size = next_fast_length(load.size());
+  Eigen::ArrayXf signal = Eigen::ArrayXf::Zero(size);
+  signal.head(load.size()) =
+      ((load - load.mean()) / (load.abs().maxCoeff() + 1e-300)).cast<float>();
+  Eigen::ArrayXcf spectrum(size / 2 + 1);
+  fft.fwd(spectrum.data(), signal.data(), size);
+  const ArrayXd power = spectrum.abs2().cast<double>();
+  Index mode = 0;
+  for (double left = share * power.sum() - 1e-20; mode + 1 < power.size() && left > 0; ++mode)
+    left -= power[mode];
+  return static_cast<double>(mode) / (static_cast<double>(size) * step);
+}
 
 Excitation FourierOperator::excite(const ArrayXd& load, double spacing, Index count,
                                    State start) const {
@@ -131,10 +162,10 @@ StateHistory FourierOperator::respond(const Excitation& excitation) const {
       filter.real() = real * gain;
       filter.imag() = -imaginary * gain;
       signal = forces.col(i).cwiseProduct(window.col(0));
-      rfft(signal, spectrum);
+      fft.fwd(spectrum.data(), signal.data(), size);
       for (const Index output : {i, filters + i}) {
         spectrum *= output == i ? filter : s;
-        irfft(spectrum, signal);
+        fft.inv(signal.data(), spectrum.data(), size);
         state.col(output) += signal.matrix().cwiseProduct(window.col(1));
       }
     }

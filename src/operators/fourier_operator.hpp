@@ -44,4 +44,7 @@ struct FourierOperator {
 // The samples that the transform of an excitation has beyond its count, at the least.
 inline constexpr Eigen::Index kFourierMargin = 32;
 
+// The frequency in Hz below which a load has this share of its power, apart from its mean.
+double load_band(const Eigen::ArrayXd& load, double step, double share);
+
 }  // namespace hailpinn

@@ -93,6 +93,7 @@ StateHistory residual_error(const Law& law, const Excitation& excitation,
   const ArrayXd stiffness = oscillator.stiffness - rest.col(1);
   const ArrayXd damping = oscillator.damping - rest.col(2);
   // The trapezoidal rule, with its half step stretched so that the resonance keeps its place.
+  // ErrorEquation's Gauss stages would need the motion between the samples.
   const double half =
       std::tan(oscillator.frequency() * excitation.step / 2) / oscillator.frequency();
   const ArrayXd yield = (1 + half * (damping + half * stiffness)).inverse();

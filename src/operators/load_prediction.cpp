@@ -2,7 +2,6 @@
 
 #include "base/error.hpp"
 #include "base/format.hpp"
-#include "operators/fft.hpp"
 #include "operators/random_loads.hpp"
 
 namespace hailpinn {
@@ -64,20 +63,6 @@ State EvenLoad::state(const StateHistory& motion, double t) const {
   const double slope = (right.u - left.u) / step, first = left.v - slope, last = right.v - slope;
   return {y * left.u + x * right.u + step * x * y * (y * first - x * last),
           slope + y * (1 - 3 * x) * first + x * (1 - 3 * y) * last};
-}
-
-double load_band(const ArrayXd& load, double step, double share) {
-  const Index size = next_fast_length(load.size());
-  Eigen::ArrayXf signal = Eigen::ArrayXf::Zero(size);
-  signal.head(load.size()) =
-      ((load - load.mean()) / (load.abs().maxCoeff() + 1e-300)).cast<float>();
-  Eigen::ArrayXcf spectrum(size / 2 + 1);
-  rfft(signal, spectrum);
-  const ArrayXd power = spectrum.abs2().cast<double>();
-  Index mode = 0;
-  for (double left = share * power.sum() - 1e-20; mode + 1 < power.size() && left > 0; ++mode)
-    left -= power[mode];
-  return static_cast<double>(mode) / (static_cast<double>(size) * step);
 }
 
 LoadAnswer answer_load(const LoadModel& model, const EvenLoad& load, State start) {

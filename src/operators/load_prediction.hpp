@@ -28,9 +28,6 @@ struct EvenLoad {
   Eigen::ArrayXd values;
 };
 
-// The frequency in Hz below which a load has this share of its power, apart from its mean.
-double load_band(const Eigen::ArrayXd& load, double step, double share);
-
 // A trained operator, with the evidence that it has for its answers.
 struct LoadModel {
   FourierOperator network;
