@@ -11,7 +11,7 @@
 #include "physics/adaptive.hpp"
 #include "physics/newmark.hpp"
 #include "physics/presets.hpp"
-#include "saved/deeponet_arrays.hpp"
+#include "saved/models.hpp"
 
 namespace hailpinn {
 namespace {
@@ -177,8 +177,7 @@ int main(int argc, char** argv) try {
     return 0;
   }
   if (argc != 2) throw std::runtime_error("usage: bench_law_operator FILE.h5 | COUNT SEED");
-  const auto predictor =
-      std::make_shared<LawPredictor>(read_deeponet(ModelFile(argv[1]), std::nullopt));
+  const auto predictor = std::make_shared<LawPredictor>(ModelFile(argv[1]).deeponet());
   print_costs(*predictor);
   print_starts(predictor);
 } catch (const std::exception& error) {

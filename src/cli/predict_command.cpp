@@ -118,13 +118,13 @@ int predict_command(const Words& words) {
                                                       : models.kind(run, arguments.has("v0"));
   CsvWriter csv;
   if (kind == ModelKind::surrogate) {
-    predict(read_model(models, run), speeds, request, csv);
+    predict(models.surrogate(run), speeds, request, csv);
   } else if (kind == ModelKind::law_operator) {
-    const DeepOnet model = read_deeponet(models, run);
+    const DeepOnet model = models.deeponet(run);
     const LawSet laws = read_laws(arguments, speeds, request);
     predict(model, laws, speeds, request, csv);
   } else {
-    const SavedLoadModel model = read_load_model(models, run);
+    const SavedLoadModel model = models.load_model(run);
     predict(model, read_load_history(arguments), request, csv);
   }
   return kAllOk;

@@ -3,7 +3,6 @@
 #include "base/interrupt.hpp"
 #include "base/statistics.hpp"
 #include "predict/policy.hpp"
-#include "predict/request.hpp"
 
 namespace hailpinn {
 namespace {
@@ -29,7 +28,7 @@ class LawPrediction {
       : predictor_(model),
         laws_(laws),
         policy_(options, model.tolerance, model.error_estimate),
-        grid_(grid_of(options)),
+        grid_(options),
         sink_(sink),
         system_(laws.base.system) {}
 
@@ -127,7 +126,7 @@ class LawPrediction {
       if (!each.accepted) return;
       const Response response = respond(each);
       const Path own = raw ? predictor_.raw_path(each.index) : Path{};
-      for (int i = 0; i < grid_.size(); ++i) {
+      for (int i = 0; i < grid_.points; ++i) {
         const double t = grid_.time(i, response.end());
         const Sample s = raw && t <= response.contact_time() ? response.sample(t, own.at(t))
                                                              : response.sample(t);
@@ -175,7 +174,7 @@ class LawPrediction {
   LawPredictor predictor_;
   const LawSet& laws_;
   Policy policy_;
-  Predictor::Grid grid_;
+  Grid grid_;
   RowSink& sink_;
   System system_;
   double deepest_ = 0;
@@ -206,7 +205,7 @@ void predict(const DeepOnet& model, const LawSet& laws, const Speeds& speeds,
         [&](std::span<const double> batch) { all.insert(all.end(), batch.begin(), batch.end()); });
   for (const double v0 : all) check_speed(v0, true);
   if (laws.own_speeds) all = {NAN};
-  if (all.empty()) ask_for_speeds(options);
+  if (all.empty()) throw InputError("give the speeds with " + prefix + "v0");
   LawPrediction(model, laws, options, sink).run(all, options.output);
 }
 

@@ -2,7 +2,6 @@
 #include "base/format.hpp"
 #include "base/interrupt.hpp"
 #include "predict/policy.hpp"
-#include "predict/request.hpp"
 
 namespace hailpinn {
 namespace {
@@ -72,7 +71,7 @@ void predict(const SavedLoadModel& saved, const LoadHistory& load, const Predict
              RowSink& sink) {
   const LoadModel& model = saved.model;
   const bool summary = wants_summaries(options);
-  const Predictor::Grid grid = grid_of(options);
+  const Grid grid(options);
   const Policy policy(options, model.tolerance, model.error);
   const Spline table = join_history(load);
   const double start = load.times[0];

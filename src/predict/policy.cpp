@@ -5,6 +5,36 @@
 
 namespace hailpinn {
 
+Grid::Grid(const PredictOptions& options)
+    : points(options.points.value_or(200)), duration(options.duration), times(options.times) {
+  constexpr int kMostPoints = 10'000'000;
+  const std::string& prefix = options.option_prefix;
+  if (points < 2 || points > kMostPoints)
+    throw InputError(formatted("{}points must be from 2 to {}", prefix, kMostPoints));
+  if (duration && !(*duration > 0 && std::isfinite(*duration)))
+    throw InputError(prefix + "duration must be a number above 0");
+  if (times.empty()) return;
+  if (options.points || options.duration)
+    throw InputError(formatted("a list of times replaces {0}points and {0}duration", prefix));
+  for (const double t : times) {
+    if (!(t >= 0 && std::isfinite(t)))
+      throw InputError(formatted("times must be at least 0, not {}", t));
+  }
+  duration = std::ranges::max(times);
+  points = static_cast<int>(times.size());
+}
+
+bool wants_summaries(const PredictOptions& options) {
+  if (options.output > PredictOutput::summaries)
+    throw InputError("only a DeepONet has raw curves and intervals");
+  return options.output == PredictOutput::summaries;
+}
+
+void check_speed(double v0, bool impact) {
+  if (!std::isfinite(v0) || (impact && v0 <= 0))
+    throw InputError(formatted("a speed must be finite and, for an impact, above 0, not {}", v0));
+}
+
 Policy::Policy(const PredictOptions& options, std::optional<double> own, double estimate)
     : options_(options), own_(own.value_or(std::fmin(kUsableError, 2 * estimate))) {
   if (!(tolerance() > 0)) throw InputError(options.option_prefix + "tolerance must be above 0");

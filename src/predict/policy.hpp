@@ -8,6 +8,30 @@
 
 namespace hailpinn {
 
+inline constexpr std::array<std::pair<const char*, double Summary::*>, 5> kSummaryColumns{
+    {{"contact_time", &Summary::contact_time},
+     {"peak_displacement", &Summary::peak_displacement},
+     {"peak_deceleration", &Summary::peak_deceleration},
+     {"peak_force", &Summary::peak_force},
+     {"restitution", &Summary::restitution}}};
+
+// The times of each curve.
+struct Grid {
+  explicit Grid(const PredictOptions& options);
+
+  [[nodiscard]] double time(int i, double end) const {
+    return times.empty() ? grid_time(end, i, points) : times[i];
+  }
+
+  int points;
+  std::optional<double> duration;  // the last of any given times
+  std::span<const double> times;
+};
+
+// These and Grid throw InputError. The first is for a model that has only curves and summaries.
+bool wants_summaries(const PredictOptions& options);
+void check_speed(double v0, bool impact);
+
 // What is known of the accuracy of one case.
 struct Evidence {
   double error = NAN;   // relative L2; NaN if none is known

@@ -3,7 +3,7 @@
 // Prediction with a trained model of any kind, for any front end. Read the model through a
 // ModelFile, once, and call predict() as often as needed:
 //
-//   predict(read_model(ModelFile("study.h5"), {}), listed_speeds({3, 5}), {.points = 50}, sink);
+//   predict(ModelFile("study.h5").surrogate(), listed_speeds({3, 5}), {.points = 50}, sink);
 //
 // All numbers are in SI. A call prints nothing, changes none of its inputs and keeps no reference
 // to them, and uses the sink and the logger only from its own thread. It ends in one of four ways:
@@ -18,9 +18,7 @@
 
 #include "physics/load_table.hpp"
 #include "predict/law_set.hpp"
-#include "saved/deeponet_arrays.hpp"
-#include "saved/fourier_arrays.hpp"
-#include "saved/model_arrays.hpp"
+#include "saved/models.hpp"
 
 namespace hailpinn {
 

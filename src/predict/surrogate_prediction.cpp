@@ -1,9 +1,9 @@
 #include "base/error.hpp"
 #include "base/format.hpp"
 #include "base/interrupt.hpp"
+#include "forward/curve_table.hpp"
 #include "forward/error_estimate.hpp"
 #include "predict/policy.hpp"
-#include "predict/request.hpp"
 
 namespace hailpinn {
 namespace {
@@ -26,6 +26,67 @@ void check_curve(Surrogate& surrogate, double v0, std::optional<double> duration
   throw Failure(policy.refusal(formatted("at v0 = {} m/s", v0), evidence, remedy));
 }
 
+// Curves for any number of speeds, each by the fastest way that keeps the model's accuracy.
+class CurveWriter {
+ public:
+  // `tolerance` is the relative error that compressing the model may add.
+  CurveWriter(Surrogate& surrogate, const Grid& grid, double tolerance, RowSink& sink)
+      : surrogate_(surrogate), model_(surrogate.model()), grid_(grid), sink_(sink) {
+    sink.begin({"v0", "t", "u", "v", "a", "force"}, 0);
+    // A table does not know where on a fixed grid the contact ends, and with it the force.
+    if (!grid.times.empty() || (model_.system.unilateral() && grid.duration)) return;
+    try {
+      table_ = CurveTable::of(surrogate, grid.points, grid.duration, tolerance);
+    } catch (const Failure&) {
+      table_.reset();  // the speeds that are asked for may still have curves
+    }
+  }
+
+  void operator()(std::span<const double> speeds) {
+    constexpr size_t kBatch = 64;
+    while (!speeds.empty()) {
+      check_interrupt();
+      const size_t most = table_ ? std::min(kBatch, speeds.size()) : 0;
+      size_t count = 0;
+      while (count < most && model_.frame.covers(speeds[count])) ++count;
+      count > 0 ? from_table(speeds.first(count)) : from_networks(speeds[0]);
+      speeds = speeds.subspan(std::max<size_t>(count, 1));
+    }
+  }
+
+ private:
+  void write(double v0, const Sample& s) { sink_.row(std::array{v0, s.t, s.u, s.v, s.a, s.force}); }
+
+  void from_networks(double v0) {
+    const Response response = surrogate_.respond(v0, grid_.duration);
+    for (int i = 0; i < grid_.points; ++i)
+      write(v0, response.sample(grid_.time(i, response.end())));
+  }
+
+  void from_table(std::span<const double> speeds) {
+    table_->select(speeds);
+    for (int q = 0; q < 3; ++q) table_->curves(static_cast<CurveTable::Quantity>(q), states_[q]);
+    const auto& [u, v, z] = states_;
+    for (int row = 0; row < std::ssize(speeds); ++row) {
+      const double end = table_->end(row);
+      for (int i = 0; i < grid_.points; ++i) {
+        const double t = grid_.time(i, end);
+        const bool start = t == 0 && model_.built_in_start;
+        const State state =
+            start ? State{model_.family.u0, speeds[row]} : State{u(row, i), v(row, i), z(row, i)};
+        write(speeds[row], sample_at(model_.system, t, state, grid_.duration || t < end));
+      }
+    }
+  }
+
+  Surrogate& surrogate_;
+  const Model& model_;
+  const Grid& grid_;
+  RowSink& sink_;
+  std::optional<CurveTable> table_;
+  std::array<Rows<double>, 3> states_;
+};
+
 }  // namespace
 
 void predict(const SavedModel& saved, const Speeds& speeds, const PredictOptions& options,
@@ -33,7 +94,7 @@ void predict(const SavedModel& saved, const Speeds& speeds, const PredictOptions
   const Model& model = saved.model;
   const Family& family = model.family;
   const bool summaries = wants_summaries(options);
-  Predictor::Grid grid = grid_of(options);
+  Grid grid(options);
   if (!grid.duration) grid.duration = family.duration;
   const Policy policy(options, saved.tolerance, saved.error_estimate);
   // The estimate that would vouch for each curve has then been proved wrong.
@@ -43,7 +104,8 @@ void predict(const SavedModel& saved, const Speeds& speeds, const PredictOptions
                                   .source = "the model's error against the reference solver is"},
                                  "train a better model"));
   }
-  if (!speeds && family.low != family.high) ask_for_speeds(options);
+  if (!speeds && family.low != family.high)
+    throw InputError("give the speeds with " + options.option_prefix + "v0");
   const Speeds batches = speeds ? speeds : listed_speeds({family.low});
   const auto for_speeds = [&](auto use) {
     batches([&](std::span<const double> batch) {
@@ -78,13 +140,9 @@ void predict(const SavedModel& saved, const Speeds& speeds, const PredictOptions
                           s.peak_force, s.restitution});
     });
   }
-  Predictor predictor(surrogate, grid, std::min(policy.own_tolerance(), policy.tolerance()) / 2);
-  sink.begin({"v0", "t", "u", "v", "a", "force"}, 0);
-  batches([&](std::span<const double> batch) {
-    predictor.predict(batch, [&](double v0, std::span<const Sample> curve) {
-      for (const Sample& s : curve) sink.row(std::array{v0, s.t, s.u, s.v, s.a, s.force});
-    });
-  });
+  CurveWriter writer(surrogate, grid, std::min(policy.own_tolerance(), policy.tolerance()) / 2,
+                     sink);
+  batches(std::ref(writer));
 }
 
 }  // namespace hailpinn

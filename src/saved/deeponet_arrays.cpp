@@ -1,7 +1,6 @@
-#include "saved/deeponet_arrays.hpp"
-
 #include "base/error.hpp"
 #include "base/format.hpp"
+#include "saved/models.hpp"
 #include "saved/scalar_arrays.hpp"
 #include "store/results_file.hpp"
 
@@ -53,16 +52,15 @@ void add_deeponet(Result& result, const DeepOnet& model) {
   add("trunk_outputs", flat(model.trunk.outputs));
 }
 
-DeepOnet read_deeponet(const ModelFile& models, std::optional<int64_t> wanted) {
-  const std::filesystem::path& file = models.path();
-  const int64_t run = models.choose(ModelKind::law_operator, wanted);
-  auto arrays = read_group(file, "deeponet", run);
+DeepOnet ModelFile::deeponet(std::optional<int64_t> wanted) const {
+  const int64_t run = choose(ModelKind::law_operator, wanted);
+  auto arrays = read_group(path_, "deeponet", run);
   DeepOnet model;
   Sizes sizes;
   deeponet_scalars(model, sizes, scalar_reader(arrays));
   const auto require = [&](bool sound) {
     if (!sound)
-      throw InputError(formatted("{}: the DeepONet of run {} is damaged", file.string(), run));
+      throw InputError(formatted("{}: the DeepONet of run {} is damaged", path_.string(), run));
   };
   // Takes the next matrix off the front of an array.
   std::map<std::string, size_t> taken;
@@ -84,20 +82,6 @@ DeepOnet read_deeponet(const ModelFile& models, std::optional<int64_t> wanted) {
   for (const auto& [name, size] : taken) require(size == arrays[name].values.size());
   require(sizes.depth > 0 && model.tolerance > 0);
   return model;
-}
-
-std::string describe_deeponets(const ModelFile& models) {
-  constexpr size_t kMostLines = 20;
-  std::string text;
-  for (const int64_t run : models.runs(ModelKind::law_operator, kMostLines)) {
-    const DeepOnet model = read_deeponet(models, run);
-    text += formatted(
-        "run {}: a DeepONet over force laws, with a branch of {} x {} and {} functions of time; "
-        "worst estimated error {:.2g}, tolerance {:g}\n",
-        run, model.branch.size() - 1, model.branch[0].rows(), model.trunk.functions(),
-        model.error_estimate, model.tolerance);
-  }
-  return text;
 }
 
 }  // namespace hailpinn

@@ -1,6 +1,5 @@
-#include "saved/fourier_arrays.hpp"
-
 #include "base/error.hpp"
+#include "saved/models.hpp"
 #include "saved/scalar_arrays.hpp"
 #include "store/results_file.hpp"
 
@@ -40,10 +39,9 @@ void add_load_model(Result& result, const LoadModel& model) {
   result.arrays.push_back(std::move(array));
 }
 
-SavedLoadModel read_load_model(const ModelFile& models, std::optional<int64_t> wanted) {
-  const std::filesystem::path& file = models.path();
-  const int64_t run = models.choose(ModelKind::load_operator, wanted);
-  auto arrays = read_group(file, "fno", run);
+SavedLoadModel ModelFile::load_model(std::optional<int64_t> wanted) const {
+  const int64_t run = choose(ModelKind::load_operator, wanted);
+  auto arrays = read_group(path_, "fno", run);
   SavedLoadModel saved;
   bool has_law = false;
   load_model_scalars(saved.model, has_law, scalar_reader(arrays));
@@ -55,27 +53,11 @@ SavedLoadModel read_load_model(const ModelFile& models, std::optional<int64_t> w
   if (network.layout.width < 1 || network.layout.filters < 1 || layers < 1 ||
       layers * size != std::ssize(values) || !positive(network.reach) || !positive(network.step) ||
       !positive(network.oscillator.stiffness) || !positive(network.oscillator.damping)) {
-    throw InputError(formatted("{}: the operator of run {} is damaged", file.string(), run));
+    throw InputError(formatted("{}: the operator of run {} is damaged", path_.string(), run));
   }
   network.weights = Eigen::MatrixXd::Map(values.data(), size, layers).cast<float>();
-  if (has_law) saved.model.law = (saved.law = read_law(file, run)).system.law;
+  if (has_law) saved.model.law = (saved.law = read_law(path_, run)).system.law;
   return saved;
-}
-
-std::string describe_load_models(const ModelFile& models) {
-  constexpr size_t kMostShown = 10;
-  std::string text;
-  for (const int64_t run : models.runs(ModelKind::load_operator, kMostShown)) {
-    const LoadModel model = read_load_model(models, run).model;
-    const FourierOperator& network = model.network;
-    text += formatted(
-        "run {}: an operator over loads, of {} layers, learned from {} at {:.4g} samples a second, "
-        "over a reach of {:.3g} m, with an error of {:.2g}; {}\n",
-        run, network.weights.cols(), network.measured ? "records" : "a law", 1 / network.step,
-        network.reach, model.error,
-        model.law ? "predict checks its residual" : "it has no equation to check a residual by");
-  }
-  return text;
 }
 
 }  // namespace hailpinn

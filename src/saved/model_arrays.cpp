@@ -1,7 +1,6 @@
-#include "saved/model_arrays.hpp"
-
 #include "base/error.hpp"
 #include "base/format.hpp"
+#include "saved/models.hpp"
 #include "saved/scalar_arrays.hpp"
 #include "store/results_file.hpp"
 
@@ -99,16 +98,15 @@ void add_model(Result& result, const SavedModel& saved) {
   for (Array* array : {&ends, &hidden, &heads}) result.arrays.push_back(std::move(*array));
 }
 
-SavedModel read_model(const ModelFile& models, std::optional<int64_t> wanted) {
-  const std::filesystem::path& file = models.path();
-  const int64_t run = models.choose(ModelKind::surrogate, wanted);
-  auto arrays = read_group(file, "models", run);
+SavedModel ModelFile::surrogate(std::optional<int64_t> wanted) const {
+  const int64_t run = choose(ModelKind::surrogate, wanted);
+  auto arrays = read_group(path_, "models", run);
   SavedModel saved;
   Model& model = saved.model;
-  saved.law = read_law(file, run);
+  saved.law = read_law(path_, run);
   model.system = saved.law.system;
   model_scalars(saved, scalar_reader(arrays));
-  saved.tested_error = read_field(file, "relative_l2", run);
+  saved.tested_error = read_field(path_, "relative_l2", run);
   model.frame.time_nodes = Lagrange(vector_of(arrays["time_coordinates"]));
   model.frame.log_times = vector_of(arrays["log_time_scales"]);
   model.speed_nodes = Lagrange(vector_of(arrays["speed_coordinates"]));
@@ -132,7 +130,7 @@ SavedModel read_model(const ModelFile& models, std::optional<int64_t> wanted) {
       times.size() != forces.size() || !corners_fit ||
       (model.system.load.shape == Load::Shape::table &&
        !increases(vector_of(arrays["load_times"])))) {
-    throw InputError(formatted("{}: the model of run {} is damaged", file.string(), run));
+    throw InputError(formatted("{}: the model of run {} is damaged", path_.string(), run));
   }
   if (model.system.load.shape == Load::Shape::table) {
     model.system.load.table = std::make_shared<Spline>(

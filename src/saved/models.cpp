@@ -1,4 +1,4 @@
-#include "saved/model_file.hpp"
+#include "saved/models.hpp"
 
 #include "store/hdf5_input.hpp"
 
@@ -53,6 +53,29 @@ int64_t ModelFile::choose(ModelKind kind, std::optional<int64_t> run) const {
       "{}: {}; choose one with {} from {}{}", path_.string(),
       run ? formatted("run {} has no {}", *run, name) : formatted("it holds several {}s", name),
       run_option_, some, all.size() > kMostNamed ? ", ..." : ""));
+}
+
+std::string ModelFile::describe() const {
+  std::string text;
+  for (const int64_t run : runs(ModelKind::law_operator, 20)) {
+    const DeepOnet model = deeponet(run);
+    text += formatted(
+        "run {}: a DeepONet over force laws, with a branch of {} x {} and {} functions of time; "
+        "worst estimated error {:.2g}, tolerance {:g}\n",
+        run, model.branch.size() - 1, model.branch[0].rows(), model.trunk.functions(),
+        model.error_estimate, model.tolerance);
+  }
+  for (const int64_t run : runs(ModelKind::load_operator, 10)) {
+    const LoadModel model = load_model(run).model;
+    const FourierOperator& network = model.network;
+    text += formatted(
+        "run {}: an operator over loads, of {} layers, learned from {} at {:.4g} samples a second, "
+        "over a reach of {:.3g} m, with an error of {:.2g}; {}\n",
+        run, network.weights.cols(), network.measured ? "records" : "a law", 1 / network.step,
+        network.reach, model.error,
+        model.law ? "predict checks its residual" : "it has no equation to check a residual by");
+  }
+  return text;
 }
 
 }  // namespace hailpinn
