@@ -4,8 +4,8 @@
 
 #include "base/format.hpp"
 #include "base/text.hpp"
-#include "saved/deeponet_arrays.hpp"
 #include "saved/law_arrays.hpp"
+#include "saved/models.hpp"
 #include "store/envelope.hpp"
 #include "store/results_file.hpp"
 
@@ -92,8 +92,8 @@ const InputFiles::Start& InputFiles::start(const Settings& settings) {
                          settings.find<int64_t>("train.start_run")};
   if (const auto known = starts_.find(source); known != starts_.end()) return known->second;
   DeepOnet model = at_key(settings, "train.start", [&] {
-    return read_deeponet(ModelFile(std::filesystem::proximate(source.first), "train.start_run"),
-                         source.second);
+    return ModelFile(std::filesystem::proximate(source.first), "train.start_run")
+        .deeponet(source.second);
   });
   Result saved;
   add_deeponet(saved, model);

@@ -4,7 +4,7 @@
 #include "forward/scoring.hpp"
 #include "operators/deeponet_training.hpp"
 #include "physics/adaptive.hpp"
-#include "saved/deeponet_arrays.hpp"
+#include "saved/models.hpp"
 #include "tasks/common/result_rows.hpp"
 #include "tasks/task.hpp"
 

@@ -2,7 +2,7 @@
 
 #include "physics/adaptive.hpp"
 #include "physics/newmark.hpp"
-#include "saved/fourier_arrays.hpp"
+#include "saved/models.hpp"
 #include "tasks/common/result_rows.hpp"
 
 namespace hailpinn {

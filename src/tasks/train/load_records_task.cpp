@@ -1,7 +1,7 @@
 // train.model = "fno" on measured records.
 
 #include "operators/measured_loads.hpp"
-#include "saved/fourier_arrays.hpp"
+#include "saved/models.hpp"
 #include "tasks/common/result_rows.hpp"
 #include "tasks/identify/identify_setup.hpp"
 #include "tasks/train/load_operator_task.hpp"

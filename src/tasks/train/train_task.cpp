@@ -3,7 +3,7 @@
 #include "base/stopwatch.hpp"
 #include "forward/scoring.hpp"
 #include "physics/adaptive.hpp"
-#include "saved/model_arrays.hpp"
+#include "saved/models.hpp"
 #include "tasks/common/outcome_report.hpp"
 #include "tasks/common/result_rows.hpp"
 #include "tasks/task.hpp"
