@@ -18,10 +18,6 @@ foreach(layer device kernels physics)
   target_include_directories(hailpinn_torch PRIVATE ${PROJECT_BINARY_DIR}/include/${layer})
 endforeach()
 target_link_libraries(hailpinn_torch PRIVATE torch Eigen3::Eigen)
-# Parsing LibTorch is most of the work of each file.
-target_precompile_headers(hailpinn_torch PRIVATE
-  "$<$<COMPILE_LANGUAGE:CXX>:<ATen/core/Tensor.h$<ANGLE-R>>"
-  "$<$<COMPILE_LANGUAGE:CXX>:<Eigen/Core$<ANGLE-R>>")
 # at::parallel_for is a template, and is serial without this.
 target_link_libraries(hailpinn_torch PRIVATE OpenMP::OpenMP_CXX)
 
