@@ -35,7 +35,7 @@ if(HAILPINN_TORCH)
   find_package(OpenMP REQUIRED COMPONENTS CXX)
 endif()
 if(NOT HAILPINN_CORE_ONLY)
-  list(APPEND layers decision records study store saved tasks campaign cli)
+  list(APPEND layers decision records study store saved predict tasks campaign cli)
   find_package(Boost 1.83 REQUIRED CONFIG COMPONENTS program_options)
   find_package(HDF5 REQUIRED COMPONENTS C HL)
   # These are the flags of HDF5's own build, and would void the precompiled headers.
@@ -74,9 +74,9 @@ function(hailpinn_layer name)
   if(HAILPINN_SANITISE AND name MATCHES "^(records|study|store|tasks)$")
     target_compile_options(hailpinn_${name} PRIVATE -fsanitize=fuzzer-no-link)
   endif()
-  # Optimising instrumented code takes longer than it saves, except in the numerical layers.
-  if(HAILPINN_SANITISE AND name MATCHES "^(tasks|campaign|cli)$")
-    target_compile_options(hailpinn_${name} PRIVATE -O0)
+  # Where there is no arithmetic, optimising further takes longer than it ever saves.
+  if(name MATCHES "^(study|saved|tasks|campaign|cli)$")
+    target_compile_options(hailpinn_${name} PRIVATE -O$<NOT:$<BOOL:${HAILPINN_SANITISE}>>)
   endif()
 endfunction()
 

@@ -11,7 +11,7 @@
 #include "physics/adaptive.hpp"
 #include "physics/newmark.hpp"
 #include "physics/presets.hpp"
-#include "saved/deeponet_arrays.hpp"
+#include "saved/models.hpp"
 
 namespace hailpinn {
 namespace {
@@ -126,7 +126,7 @@ std::pair<double, double> time_starts(const std::shared_ptr<LawPredictor>& predi
                                       const Law& law, double low, double high, int repeats) {
   const TrainingJob cold{{law, Contact::unilateral}, {0, low, high}};
   TrainingJob warm = cold;
-  warm.guide = guide_of(predictor, law);
+  warm.warm_start = warm_start_of(predictor, law);
   std::pair<double, double> least{INFINITY, INFINITY};
   for (int i = 0; i < repeats; ++i) {
     for (auto [job, seconds] : {std::pair{&cold, &least.first}, {&warm, &least.second}}) {
@@ -177,7 +177,7 @@ int main(int argc, char** argv) try {
     return 0;
   }
   if (argc != 2) throw std::runtime_error("usage: bench_law_operator FILE.h5 | COUNT SEED");
-  const auto predictor = std::make_shared<LawPredictor>(read_deeponet(argv[1], std::nullopt));
+  const auto predictor = std::make_shared<LawPredictor>(ModelFile(argv[1]).deeponet());
   print_costs(*predictor);
   print_starts(predictor);
 } catch (const std::exception& error) {

@@ -1,6 +1,6 @@
 find_package(GTest REQUIRED CONFIG)
 include(GoogleTest)
-add_compile_options($<$<BOOL:${HAILPINN_SANITISE}>:-O0>)
+add_compile_options(-O$<NOT:$<BOOL:${HAILPINN_SANITISE}>>)
 
 # hailpinn_test(LAYER SOURCES...) builds LAYER_tests against that layer.
 function(hailpinn_test layer)

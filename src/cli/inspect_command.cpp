@@ -2,8 +2,7 @@
 
 #include "cli/arguments.hpp"
 #include "records/table.hpp"
-#include "saved/deeponet_arrays.hpp"
-#include "saved/fourier_arrays.hpp"
+#include "saved/models.hpp"
 #include "store/results_file.hpp"
 
 namespace hailpinn {
@@ -13,8 +12,7 @@ int inspect_command(const Words& words) {
   if (!arguments.parse(words, 10'000)) return kAllOk;
   for (const std::string& file : arguments.files()) {
     std::cout << (&file == arguments.files().data() ? "" : "\n")
-              << (read_identity(file) ? describe_results(file, describe_deeponets(file) +
-                                                                   describe_load_models(file))
+              << (read_identity(file) ? describe_results(file, ModelFile(file).describe())
                                       : describe(read_table(file)));
   }
   return kAllOk;

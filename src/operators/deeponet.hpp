@@ -2,7 +2,7 @@
 
 // The operator from a force law and a speed to the impact's curve.
 
-#include "forward/guide.hpp"
+#include "forward/warm_start.hpp"
 #include "kernels/learner.hpp"
 #include "operators/law_family.hpp"
 #include "operators/trunk.hpp"
@@ -28,16 +28,13 @@ class LawPredictor {
   // What the operator makes of one case.
   struct Answer {
     ScaledImpact impact;
-    std::string_view unlike;  // see unlike_family()
+    std::string_view unlike;  // why it has no curve, if so; see unlike_family()
     // Relative L2 of the network's own displacement, from its residual; infinite without a curve.
     double error_estimate = 0;
     // Of the trunk's points, in order: the crests of u and of the force, or -1 for the start, and
     // the first after the separation.
     int deepest = 0, hardest = 0, parted = 0;
     double first_force = 0;
-
-    // Why it may not be used, as a sentence about the law; empty if it may.
-    [[nodiscard]] std::string objection(double tolerance) const;
   };
 
   explicit LawPredictor(DeepOnet model);
@@ -54,7 +51,7 @@ class LawPredictor {
 
  private:
   void pass_branch(int count);
-  static void judge(const Law& law, double* jets, Answer& answer);
+  static void correct(const Law& law, double* jets, Answer& answer);
 
   DeepOnet model_;
   std::vector<Rows<float>> layers_, signals_;  // a row per input, and a row per case
@@ -63,6 +60,6 @@ class LawPredictor {
 };
 
 // Starts the training of a surrogate for one law from the operator's curves.
-Guide guide_of(std::shared_ptr<LawPredictor> predictor, const Law& law);
+WarmStart warm_start_of(std::shared_ptr<LawPredictor> predictor, const Law& law);
 
 }  // namespace hailpinn

@@ -1,10 +1,11 @@
 #include "operators/deeponet_training.hpp"
 
+#include <Eigen/QR>
 #include <Eigen/SVD>
 
 #include "kernels/dense.hpp"
 #include "learn/initial_weights.hpp"
-#include "operators/course.hpp"
+#include "operators/training_loop.hpp"
 
 namespace hailpinn {
 namespace {
@@ -21,10 +22,15 @@ constexpr double kRateWeight = 0.05;
 // The columns of the map that makes the leading principal components of `rows` orthonormal, or for
 // a `power` under 1 leaves the lesser ones smaller.
 MatrixXd whitener(const MatrixXd& rows, int count, double power) {
-  const Eigen::JacobiSVD<MatrixXd, Eigen::ComputeThinV> svd(rows / std::sqrt(rows.rows()));
-  const Eigen::ArrayXd sizes = svd.singularValues().head(count);
-  return svd.matrixV().leftCols(count) *
-         ((sizes[0] / sizes).pow(power) / sizes[0]).matrix().asDiagonal();
+  // The SVD would reduce a tall matrix so itself, but compiles all that forming Q needs too.
+  const Eigen::ColPivHouseholderQR<MatrixXd> qr(rows / std::sqrt(rows.rows()));
+  const MatrixXd r = qr.matrixR().topRows(rows.cols()).triangularView<Eigen::Upper>();
+  const Eigen::JacobiSVD<MatrixXd, int{Eigen::NoQRPreconditioner} | Eigen::ComputeFullV> svd(r);
+  const Eigen::VectorXd& sizes = svd.singularValues();
+  return qr.colsPermutation() *
+         MatrixXd::NullaryExpr(r.rows(), count, [&](Eigen::Index i, Eigen::Index j) {
+           return svd.matrixV()(i, j) * (std::pow(sizes[0] / sizes[j], power) / sizes[0]);
+         }).eval();
 }
 
 // Its functions have orthonormal accelerations, so the branch's outputs are of one size.
@@ -45,7 +51,7 @@ MatrixXd new_whitening(Random& random) {
   MatrixXd whitening(kBranchInputs, kReadings + 1);
   whitening.leftCols(kReadings) =
       whitener(readings.rowwise() - mean, kBranchInputs, 0.8).transpose();
-  whitening.col(kReadings) = -whitening.leftCols(kReadings) * mean.transpose();
+  whitening.col(kReadings) = -whitening.leftCols(kReadings).lazyProduct(mean.transpose());
   return whitening;
 }
 
@@ -61,16 +67,18 @@ Matrices new_branch(const DeepOnetJob& job, const Trunk& trunk, Random& random) 
   const Eigen::VectorXd tau = chebyshev_nodes(kTimes).points;
   layers.push_back(MatrixXf::Zero(kTrunkFunctions, job.width + 1));
   const Eigen::VectorXd acceleration = (6 * tau.array() - 4) / kTimes;
-  layers.back().col(job.width) =
-      (trunk.table(tau).block(0, 2 * kTimes, kTrunkFunctions, kTimes) * acceleration).cast<float>();
+  layers.back().col(job.width) = trunk.table(tau)
+                                     .block(0, 2 * kTimes, kTrunkFunctions, kTimes)
+                                     .lazyProduct(acceleration)
+                                     .cast<float>();
   return layers;
 }
 
 // The loss is the error that the residual implies, reported as a mean square. With the linearised
 // equation held fixed, that error moves just as the curve does, so its derivatives need no adjoint.
-class Lesson {
+class ResidualLoss {
  public:
-  Lesson(const DeepOnet& model, Learner& learner, uint64_t seed)
+  ResidualLoss(const DeepOnet& model, Learner& learner, uint64_t seed)
       : model_(model),
         learner_(learner),
         seed_(seed),
@@ -78,7 +86,7 @@ class Lesson {
         back_(padded_zeros<double>(2 * kTrunkPoints, kTrunkFunctions)),
         coefficients_(Rows<double>::Ones(kLawsPerStep, kTrunkFunctions + 1)),
         jets_(kLawsPerStep, table_.cols()),
-        pulls_(kLawsPerStep, back_.cols()),
+        gradients_(kLawsPerStep, back_.cols()),
         laws_(kLawsPerStep) {
     back_.leftCols(kTrunkFunctions) =
         table_.topLeftCorner(kTrunkFunctions, 2 * kTrunkPoints).transpose();
@@ -106,8 +114,8 @@ class Lesson {
       by_jets.col(0) = trust * defect.shares * defect.error;
       by_jets.col(1) = trust * kRateWeight * defect.shares * defect.rate;
     }
-    multiply(as_is(jets_), back_, kLawsPerStep, 2 * kTrunkPoints, Write::set, pulls_);
-    seeds = pulls_.leftCols(kTrunkFunctions).transpose().cast<float>();
+    multiply(as_is(jets_), back_, kLawsPerStep, 2 * kTrunkPoints, Write::set, gradients_);
+    seeds = gradients_.leftCols(kTrunkFunctions).transpose().cast<float>();
     return loss / kLawsPerStep;
   }
 
@@ -115,7 +123,7 @@ class Lesson {
   const DeepOnet& model_;
   Learner& learner_;
   uint64_t seed_;
-  Rows<double> table_, back_, coefficients_, jets_, pulls_;
+  Rows<double> table_, back_, coefficients_, jets_, gradients_;
   std::vector<DrawnLaw> laws_;
 };
 
@@ -138,8 +146,8 @@ TrainedDeepOnet train_deeponet(const DeepOnetJob& job, Engine& engine) {
   Random random(job.seed, Purpose::weights);
   DeepOnet model{.whitening = new_whitening(random), .trunk = new_trunk(random)};
   const auto learner = engine.learner({.weights = new_branch(job, model.trunk, random)});
-  LossHistory history =
-      follow({job.steps, job.rate, Lesson(model, *learner, job.seed), job.checkpoint}, *learner);
+  LossHistory history = run_training(
+      {job.steps, job.rate, ResidualLoss(model, *learner, job.seed), job.checkpoint}, *learner);
   model.branch = learner->weights();
   const std::vector<double> errors = estimates(model, random);
   model.error_estimate = errors.back();

@@ -1,15 +1,11 @@
-#include "saved/deeponet_arrays.hpp"
-
 #include "base/error.hpp"
 #include "base/format.hpp"
-#include "saved/model_arrays.hpp"
+#include "saved/models.hpp"
 #include "saved/scalar_arrays.hpp"
 #include "store/results_file.hpp"
 
 namespace hailpinn {
 namespace {
-
-constexpr const char* kMark = "deeponet/error_estimate";
 
 struct Sizes {
   int inputs = 0, width = 0, depth = 0, functions = 0, trunk_units = 0;
@@ -56,16 +52,15 @@ void add_deeponet(Result& result, const DeepOnet& model) {
   add("trunk_outputs", flat(model.trunk.outputs));
 }
 
-DeepOnet read_deeponet(const std::filesystem::path& file, std::optional<int64_t> wanted,
-                       std::string_view option) {
-  const int64_t run = choose_run(file, wanted, kMark, "DeepONet", option);
-  auto arrays = read_group(file, "deeponet", run);
+DeepOnet ModelFile::deeponet(std::optional<int64_t> wanted) const {
+  const int64_t run = choose(ModelKind::law_operator, wanted);
+  auto arrays = read_group(path_, "deeponet", run);
   DeepOnet model;
   Sizes sizes;
   deeponet_scalars(model, sizes, scalar_reader(arrays));
   const auto require = [&](bool sound) {
     if (!sound)
-      throw InputError(formatted("{}: the DeepONet of run {} is damaged", file.string(), run));
+      throw InputError(formatted("{}: the DeepONet of run {} is damaged", path_.string(), run));
   };
   // Takes the next matrix off the front of an array.
   std::map<std::string, size_t> taken;
@@ -87,28 +82,6 @@ DeepOnet read_deeponet(const std::filesystem::path& file, std::optional<int64_t>
   for (const auto& [name, size] : taken) require(size == arrays[name].values.size());
   require(sizes.depth > 0 && model.tolerance > 0);
   return model;
-}
-
-bool holds_deeponet(const std::filesystem::path& file, std::optional<int64_t> run) {
-  const std::vector<int64_t> runs = runs_with(file, kMark);
-  if (run && std::ranges::count(runs, *run) > 0) return true;
-  return !runs.empty() && runs_with(file, "models/u0").empty();
-}
-
-std::string describe_deeponets(const std::filesystem::path& file) {
-  constexpr size_t kMostLines = 20;
-  std::vector<int64_t> runs = runs_with(file, kMark);
-  runs.resize(std::min(runs.size(), kMostLines));
-  std::string text;
-  for (const int64_t run : runs) {
-    const DeepOnet model = read_deeponet(file, run);
-    text += formatted(
-        "run {}: a DeepONet over force laws, with a branch of {} x {} and {} functions of time; "
-        "worst estimated error {:.2g}, tolerance {:g}\n",
-        run, model.branch.size() - 1, model.branch[0].rows(), model.trunk.functions(),
-        model.error_estimate, model.tolerance);
-  }
-  return text;
 }
 
 }  // namespace hailpinn

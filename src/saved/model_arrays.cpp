@@ -1,7 +1,6 @@
-#include "saved/model_arrays.hpp"
-
 #include "base/error.hpp"
 #include "base/format.hpp"
+#include "saved/models.hpp"
 #include "saved/scalar_arrays.hpp"
 #include "store/results_file.hpp"
 
@@ -65,20 +64,6 @@ bool makes_sense(const Model& model) {
 
 }  // namespace
 
-int64_t choose_run(const std::filesystem::path& file, std::optional<int64_t> run,
-                   const std::string& array, std::string_view kind, std::string_view option) {
-  const auto runs = runs_with(file, array);
-  if (runs.empty()) throw InputError(formatted("{}: it holds no trained {}", file.string(), kind));
-  if (run ? std::ranges::count(runs, *run) > 0 : runs.size() == 1) return run.value_or(runs[0]);
-  std::string some;
-  for (size_t i = 0; i < std::min<size_t>(runs.size(), 20); ++i)
-    some += formatted("{}{}", i > 0 ? ", " : "", runs[i]);
-  throw InputError(formatted(
-      "{}: {}; choose one with {} from {}{}", file.string(),
-      run ? formatted("run {} has no {}", *run, kind) : formatted("it holds several {}s", kind),
-      option, some, runs.size() > 20 ? ", ..." : ""));
-}
-
 void add_model(Result& result, const SavedModel& saved) {
   const Model& model = saved.model;
   add_law(result, model.system);
@@ -113,15 +98,15 @@ void add_model(Result& result, const SavedModel& saved) {
   for (Array* array : {&ends, &hidden, &heads}) result.arrays.push_back(std::move(*array));
 }
 
-SavedModel read_model(const std::filesystem::path& file, std::optional<int64_t> wanted) {
-  const int64_t run = choose_run(file, wanted, "models/u0", "model");
-  auto arrays = read_group(file, "models", run);
+SavedModel ModelFile::surrogate(std::optional<int64_t> wanted) const {
+  const int64_t run = choose(ModelKind::surrogate, wanted);
+  auto arrays = read_group(path_, "models", run);
   SavedModel saved;
   Model& model = saved.model;
-  saved.law = read_law(file, run);
+  saved.law = read_law(path_, run);
   model.system = saved.law.system;
   model_scalars(saved, scalar_reader(arrays));
-  saved.tested_error = read_field(file, "relative_l2", run);
+  saved.tested_error = read_field(path_, "relative_l2", run);
   model.frame.time_nodes = Lagrange(vector_of(arrays["time_coordinates"]));
   model.frame.log_times = vector_of(arrays["log_time_scales"]);
   model.speed_nodes = Lagrange(vector_of(arrays["speed_coordinates"]));
@@ -145,7 +130,7 @@ SavedModel read_model(const std::filesystem::path& file, std::optional<int64_t> 
       times.size() != forces.size() || !corners_fit ||
       (model.system.load.shape == Load::Shape::table &&
        !increases(vector_of(arrays["load_times"])))) {
-    throw InputError(formatted("{}: the model of run {} is damaged", file.string(), run));
+    throw InputError(formatted("{}: the model of run {} is damaged", path_.string(), run));
   }
   if (model.system.load.shape == Load::Shape::table) {
     model.system.load.table = std::make_shared<Spline>(

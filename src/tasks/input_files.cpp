@@ -5,6 +5,7 @@
 #include "base/format.hpp"
 #include "base/text.hpp"
 #include "saved/law_arrays.hpp"
+#include "saved/models.hpp"
 #include "store/envelope.hpp"
 #include "store/results_file.hpp"
 

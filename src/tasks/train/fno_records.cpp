@@ -1,7 +1,7 @@
 // train.model = "fno" on measured records.
 
 #include "operators/measured_loads.hpp"
-#include "saved/fourier_arrays.hpp"
+#include "saved/models.hpp"
 #include "tasks/common/fit_setup.hpp"
 #include "tasks/common/result_rows.hpp"
 #include "tasks/train/fno.hpp"

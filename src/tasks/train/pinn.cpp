@@ -2,7 +2,7 @@
 #include "base/stopwatch.hpp"
 #include "forward/scoring.hpp"
 #include "physics/adaptive.hpp"
-#include "saved/model_arrays.hpp"
+#include "saved/models.hpp"
 #include "tasks/common/outcome_report.hpp"
 #include "tasks/common/result_rows.hpp"
 #include "tasks/train/models.hpp"
@@ -117,8 +117,9 @@ void run_training(TrainingJob job, const MeasuredLaw& law, const std::vector<dou
     if (!tolerance || result.status != Status::ok) throw Failure(reference.failure);
     result.message = "not compared: " + reference.failure;
   }
-  if (job.guide) result.add("warm_start", trained.unguided.empty());
-  if (!trained.unguided.empty()) remark(result, "started cold: " + trained.unguided);
+  if (job.warm_start) result.add("warm_start", trained.cold_start_reason.empty());
+  if (!trained.cold_start_reason.empty())
+    remark(result, "started cold: " + trained.cold_start_reason);
   result.add("train_seconds", seconds, "s");
   result.add("steps", int64_t{trained.history.steps()});
   result.add("error_estimate", trained.error_estimate, "1");

@@ -2,7 +2,7 @@
 
 #include "operators/deeponet.hpp"
 #include "physics/adaptive.hpp"
-#include "saved/deeponet_arrays.hpp"
+#include "saved/models.hpp"
 #include "tasks/common/system_setup.hpp"
 #include "tasks/train/models.hpp"
 
@@ -63,7 +63,7 @@ StartModel read_start_model(const Settings& settings, InputFiles& files) {
   const auto run = settings.find<int64_t>("train.start_run");
   return files.saved(path, run, [&] {
     DeepOnet model = at_key(settings, "train.start", [&] {
-      return read_deeponet(std::filesystem::proximate(path), run, "train.start_run");
+      return ModelFile(std::filesystem::proximate(path), "train.start_run").deeponet(run);
     });
     Result saved;
     add_deeponet(saved, model);
@@ -95,7 +95,7 @@ TrainingJob read_training_job(const Settings& settings, InputFiles& files, const
           "train.start",
           "needs marching: a separable network, lm, a tolerance, no epochs and no data");
     }
-    job.guide = guide_of(read_start_model(settings, files).predictor, job.system.law);
+    job.warm_start = warm_start_of(read_start_model(settings, files).predictor, job.system.law);
   } else if (settings.has("train.start_run")) {
     settings.refuse("train.start_run", "needs train.start, the results file");
   }
