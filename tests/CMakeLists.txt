@@ -1,13 +1,14 @@
 find_package(GTest REQUIRED CONFIG)
 include(GoogleTest)
-add_compile_options(-O$<NOT:$<BOOL:${HAILPINN_SANITISE}>>)
+hailpinn_headers(test <gmock/gmock.h>)
+target_link_libraries(test_headers PRIVATE GTest::gmock)
 
 # hailpinn_test(LAYER SOURCES...) builds LAYER_tests against that layer.
 function(hailpinn_test layer)
   add_executable(${layer}_tests ${ARGN})
   set_target_properties(${layer}_tests PROPERTIES RUNTIME_OUTPUT_DIRECTORY
                                                   ${CMAKE_CURRENT_BINARY_DIR})
-  hailpinn_precompile(${layer}_tests)
+  hailpinn_compile_as(${layer}_tests test)
   target_include_directories(${layer}_tests PRIVATE ${PROJECT_SOURCE_DIR}/tests)
   target_link_libraries(${layer}_tests PRIVATE hailpinn_${layer} GTest::gmock GTest::gtest_main)
   target_compile_definitions(${layer}_tests PRIVATE HAILPINN_SOURCE_DIR="${PROJECT_SOURCE_DIR}")

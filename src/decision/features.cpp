@@ -4,7 +4,8 @@
 #include <numeric>
 
 #include "base/error.hpp"
-#include "estimation/forward_model.hpp"
+#include "estimation/autoregression.hpp"
+#include "inverse/setup.hpp"
 
 namespace hailpinn {
 namespace {

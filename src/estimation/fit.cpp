@@ -1,5 +1,7 @@
 #include "estimation/fit.hpp"
 
+#include <utility>
+
 #include "base/error.hpp"
 
 namespace hailpinn {
