@@ -16,8 +16,8 @@ function(hailpinn_test layer)
 endfunction()
 
 if(HAILPINN_CORE_ONLY)
-  # These need the reference solver. The tests of `device` run their recipes too.
-  list(REMOVE_ITEM layers forward inverse)
+  # Its tests read records. Those of `device` run its recipes too.
+  list(REMOVE_ITEM layers inverse)
 else()
   list(APPEND layers postproc fuzz)
   add_test(NAME architecture COMMAND Python3::Interpreter -B -m pytest

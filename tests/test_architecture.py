@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 
 ROOT = Path(__file__).parents[1]
-ROWS = re.findall(r"(?m)^\| `(\w+)` \|.*\|(.*)\|$", (ROOT / "docs/architecture.md").read_text())
+ROWS = re.findall(r"(?m)^\| `([a-z]+)` \|.*\|(.*)\|$", (ROOT / "docs/architecture.md").read_text())
 USES = {layer: set(re.findall(r"`(\w+)`", uses)) for layer, uses in ROWS}
 
 
@@ -14,7 +14,7 @@ def includes(layer):
     """Pairs of a file's name and a header that it includes."""
     return [
         (path.name, header)
-        for path in (ROOT / "src" / layer).iterdir()
+        for path in (ROOT / "src" / layer).rglob("*.*")
         for header in re.findall(r'(?m)^#\s*include\s*([<"].*?)[>"]', path.read_text())
     ]
 
@@ -37,9 +37,20 @@ def test_a_layer_includes_and_links_only_what_the_table_says(layer):
     assert set(linked[1].split() if linked else []) == USES[layer]
 
 
-def test_the_core_knows_no_files_mpi_or_terminal_and_one_file_uses_boost():
+def test_the_core_knows_no_files_mpi_terminal_or_boost():
     order = list(USES)
     core = [pair for layer in order[: order.index("records")] for pair in includes(layer)]
-    outside = r"<(filesystem|[fi]o?stream|cstdio|unistd|mpi|hdf5|highfive|toml)"
+    outside = r"<(filesystem|[fi]o?stream|cstdio|unistd|mpi|hdf5|highfive|toml|boost)"
     assert not [pair for pair in core if re.match(outside, pair[1])]
-    assert {name for name, header in core if header.startswith("<boost")} == {"adaptive.cpp"}
+
+
+def test_estimation_knows_no_physics():
+    assert "physics" not in below("estimation")
+
+
+def test_a_task_includes_no_other_and_is_named_outside_its_folder_only_by_the_registry():
+    folders = {path.name for path in (ROOT / "src/tasks").iterdir() if path.is_dir()} - {"common"}
+    for path in (ROOT / "src").rglob("*pp"):
+        used = set(re.findall(r'#include "tasks/(\w+)/', path.read_text())) & folders
+        assert used <= {path.parent.name}, path
+    assert set(re.findall(r"X\((\w+)\)", (ROOT / "src/tasks/registry.cpp").read_text())) == folders

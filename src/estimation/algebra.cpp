@@ -15,7 +15,8 @@ struct Balanced {
   explicit Balanced(const MatrixXd& matrix)
       : sizes(matrix.diagonal().cwiseMax(1e-200).cwiseSqrt()) {
     MatrixXd unit = matrix.cwiseQuotient(sizes.lazyProduct(sizes.transpose()));
-    unit.diagonal().array() += 1e-14;
+    // Exact ones, so that rounding does not choose the first pivot, and with it the root.
+    unit.diagonal() = unit.diagonal().array().round() + 1e-14;
     factors.compute(unit);
   }
 };

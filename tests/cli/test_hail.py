@@ -54,15 +54,15 @@ def test_terminal_speed_and_absorbed_energy(hailpinn):
 
 
 def test_intervals_hold_the_truth_far_beyond_the_records(hailpinn):
-    seeds = "conditions.v0 = [2, 3, 4, 6]\nsweep.seed = { from = 1, to = 40 }"
+    seeds = "conditions.v0 = [2, 3, 4, 6]\nsweep.seed = { from = 1, to = 200 }"
     hailpinn.study(SOFT + seeds, "--set=identify.method=shooting", name="fit")
     stone = "--set=hail.diameter=0.035"
     (truth,) = hailpinn.study(SOFT, "--set=task=simulate", stone, name="truth")
-    sweep = 'uncertainty.draws = 400\nsweep."system.run" = { from = 0, to = 39 }'
+    sweep = 'uncertainty.draws = 400\nsweep."system.run" = { from = 0, to = 199 }'
     runs = hailpinn.study(HAIL + sweep, stone)
     for name in "peak_force", "peak_displacement", "absorbed_energy":
         held = [run[f"{name}_low"] <= truth[name] <= run[f"{name}_high"] for run in runs]
-        assert sum(held) >= 34
+        assert sum(held) >= 180
 
 
 def test_a_law_that_may_not_stop_the_stone_has_no_upper_end(hailpinn):

@@ -65,7 +65,7 @@ TEST(Sensitivities, HoldAcrossKnotsWithALoadAndManyTerms) {
 
 TEST(Sensitivities, HoldForMoreUnknownsThanOnePassTakes) {
   const Truth truth{{Law{{"u", 90}, {"v", 1}}}, {{1, 2, 2}}};
-  const Problem problem = blind(truth, {});
+  const Problem problem = blind(truth, kAllChannels);
   hailpinn::Setup setup(problem, Reading::plain);
   Estimate estimate = setup.first_guess();
   estimate.coefficients = values_in(truth.system.law, setup.unknown);
