@@ -32,7 +32,8 @@ Settings read_settings(const Arguments& arguments) {
     keys.push_back("system.terms." + term);
   for (const auto& key : arguments.find<Words>("set").value_or(Words{})) keys.push_back(key);
   const KeyTable& known = builtin_tasks().keys();
-  const Study read = study ? read_study(known, *law, keys) : parse_study(known, "", {"predict", "", false}, keys);
+  const Study read =
+      study ? read_study(known, *law, keys) : parse_study(known, "", {"predict", "", false}, keys);
   for (const SweepAxis& axis : read.sweep) {
     for (const auto& choice : axis.choices) {
       const auto key = choice.patch.first_under("system.");

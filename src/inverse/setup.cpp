@@ -2,8 +2,8 @@
 
 #include "base/error.hpp"
 #include "base/format.hpp"
-#include "inverse/signal/first_contact.hpp"
 #include "inverse/discovery/network_layout.hpp"
+#include "inverse/signal/first_contact.hpp"
 #include "physics/scales.hpp"
 
 namespace hailpinn {

@@ -34,7 +34,8 @@ RecordNetwork::RecordNetwork(const Track& track, const NetworkShape& shape, bool
       device_(device) {
   const int first = index_at(track.time, track.start.t);
   const int end = index_at(track.time, track.end + 1e-9 * span_);
-  for (int i = first; i < end; i += 1 + (end - first - 1) / TwoPhaseOptions::kMostSamples) samples_.push_back(i);
+  for (int i = first; i < end; i += 1 + (end - first - 1) / TwoPhaseOptions::kMostSamples)
+    samples_.push_back(i);
   const double each = 1 / std::sqrt(static_cast<double>(samples_.size()));
   for (const int i : samples_) {
     observe(track.time[i], reading(track, Channel::displacement, i),

@@ -2,8 +2,8 @@
 
 // An identification as the fields and arrays of a result.
 
-#include "inverse/uncertainty/bootstrap.hpp"
 #include "inverse/synthetic.hpp"
+#include "inverse/uncertainty/bootstrap.hpp"
 #include "store/result.hpp"
 
 namespace hailpinn {

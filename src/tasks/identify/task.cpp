@@ -53,7 +53,9 @@ class Identifier final : public FitPlan {
     const NetworkShape shape{1, options_.two_phase.width, options_.two_phase.depth};
     std::vector<double> lengths(job_.truth ? job_.truth->shots.size() : 0, job_.synthetic.samples);
     for (const Record& record : job_.problem.records) lengths.push_back(std::ssize(record.time));
-    Batching batching{{.shape = shape, .points = static_cast<int>(std::min<double>(lengths[0], TwoPhaseOptions::kMostSamples))}};
+    Batching batching{
+        {.shape = shape,
+         .points = static_cast<int>(std::min<double>(lengths[0], TwoPhaseOptions::kMostSamples))}};
     for (const double length : lengths) batching.bytes += 1e3 * length + 200 * shape.hidden_size();
     return {.batching = batching};
   }
