@@ -53,7 +53,7 @@ class Engine {
   // may be made again.
   virtual bool serve(std::span<Request* const> requests) = 0;
   // One network that is large enough to have the device to itself.
-  virtual std::unique_ptr<Learner> learner(const Blueprint& blueprint) = 0;
+  virtual std::unique_ptr<Learner> learner(const NetworkSpec& spec) = 0;
 };
 
 // The engine on LibTorch, for the caller to own: on the GPU of this rank among those of its node,

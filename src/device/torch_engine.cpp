@@ -93,10 +93,10 @@ class TorchEngine final : public Engine {
     return true;
   }
 
-  std::unique_ptr<Learner> learner(const Blueprint& blueprint) override {
+  std::unique_ptr<Learner> learner(const NetworkSpec& spec) override {
     // There is usually a rank on every core.
     if (device_.is_cpu() && !std::getenv("OMP_NUM_THREADS")) at::set_num_threads(1);
-    return torch_learner(blueprint, device_);
+    return torch_learner(spec, device_);
   }
 
  private:

@@ -84,10 +84,9 @@ auto plainly(const Step& step) try {
 
 class TorchLearner final : public Learner {
  public:
-  TorchLearner(const Blueprint& blueprint, at::Device device)
-      : kind_(blueprint.kind), device_(device) {
-    for (const auto& matrix : blueprint.constants) constants_.push_back(tensor_of(matrix));
-    for (const auto& matrix : blueprint.weights) {
+  TorchLearner(const NetworkSpec& spec, at::Device device) : kind_(spec.kind), device_(device) {
+    for (const auto& matrix : spec.constants) constants_.push_back(tensor_of(matrix));
+    for (const auto& matrix : spec.weights) {
       optimisers_.emplace_back(weights_.emplace_back(tensor_of(matrix)));
       weights_.back().requires_grad_();
     }
@@ -96,8 +95,8 @@ class TorchLearner final : public Learner {
   Eigen::MatrixXf forward(const Eigen::MatrixXf& inputs) override {
     return plainly([&] {
       const at::Tensor x = tensor_of(inputs);
-      outputs_ = kind_ == Blueprint::Kind::fourier ? fourier_network(weights_[0], constants_, x)
-                                                   : perceptron(weights_, x);
+      outputs_ = kind_ == NetworkSpec::Kind::fourier ? fourier_network(weights_[0], constants_, x)
+                                                     : perceptron(weights_, x);
       return matrix_of(outputs_);
     });
   }
@@ -154,7 +153,7 @@ class TorchLearner final : public Learner {
     return matrix;
   }
 
-  Blueprint::Kind kind_;
+  NetworkSpec::Kind kind_;
   at::Device device_;
   Tensors weights_, constants_;
   std::vector<Soap> optimisers_;
@@ -164,8 +163,8 @@ class TorchLearner final : public Learner {
 
 }  // namespace
 
-std::unique_ptr<Learner> torch_learner(const Blueprint& blueprint, at::Device device) {
-  return plainly([&] { return std::make_unique<TorchLearner>(blueprint, device); });
+std::unique_ptr<Learner> torch_learner(const NetworkSpec& spec, at::Device device) {
+  return plainly([&] { return std::make_unique<TorchLearner>(spec, device); });
 }
 
 }  // namespace hailpinn

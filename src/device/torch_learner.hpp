@@ -6,6 +6,6 @@
 
 namespace hailpinn {
 
-std::unique_ptr<Learner> torch_learner(const Blueprint& blueprint, c10::Device device);
+std::unique_ptr<Learner> torch_learner(const NetworkSpec& spec, c10::Device device);
 
 }  // namespace hailpinn

@@ -7,12 +7,12 @@ void FusedPasses::hold(const double* hidden) {
   passed_ = nullptr;
 }
 
-// Calls use(head, the patch's first row, seeded read-outs) after each call of the rule.
+// Calls use(head, the patch's first row, adjoints read-outs) after each call of the rule.
 template <class Use>
 double FusedPasses::pass(const Sweep& sweep, Use use) {
   if (sweep.hidden) hold(sweep.hidden);
   double loss = 0;
-  std::array<Seeded, kMostOutputs> seeded{};
+  std::array<ReadoutAdjoint, kMostOutputs> adjoints{};
   for (int patch = 0, row = 0; const Points& points : sweep.patches) {
     if (passed_ != &points) network_->forward(points.tau, points.other, points.count);
     passed_ = &points;
@@ -20,10 +20,10 @@ double FusedPasses::pass(const Sweep& sweep, Use use) {
     for (int head = 0; head < sweep.heads; ++head) {
       for (int o = 0; o < sweep.outputs; ++o, readout += sweep.shape.readout_size()) {
         network_->read(readout, jets_[o]);
-        seeded[o] = {readout, &seeds_[o]};
+        adjoints[o] = {readout, &seeds_[o]};
       }
       loss += sweep.rule(patch, head, jets_.data(), seeds_.data());
-      use(head, row, std::span<const Seeded>(seeded).first(sweep.outputs));
+      use(head, row, std::span<const ReadoutAdjoint>(adjoints).first(sweep.outputs));
     }
     row += points.count;
     ++patch;
@@ -36,23 +36,23 @@ double FusedPasses::read(const Sweep& sweep) {
 }
 
 double FusedPasses::add_gradient(const Sweep& sweep, double* by_hidden, double* by_readouts) {
-  const double loss = pass(sweep, [&](int, int, std::span<const Seeded> seeded) {
-    for (const auto& [readout, seeds] : seeded)
+  const double loss = pass(sweep, [&](int, int, std::span<const ReadoutAdjoint> adjoints) {
+    for (const auto& [readout, seeds] : adjoints)
       network_->add_readout_gradient(*seeds, by_readouts + (readout - sweep.readouts));
-    network_->add_hidden_gradient(seeded);
+    network_->add_hidden_gradient(adjoints);
   });
   network_->take_hidden_gradient(by_hidden);
   return loss;
 }
 
 void FusedPasses::jacobians(const Sweep& sweep, std::span<Rows<double>> by_head) {
-  pass(sweep, [&](int head, int row, std::span<const Seeded> seeded) {
+  pass(sweep, [&](int head, int row, std::span<const ReadoutAdjoint> adjoints) {
     RowsView view{by_head[head].row(row).data(), by_head[head].cols()};
-    for (const Seeded& output : seeded) {
+    for (const ReadoutAdjoint& output : adjoints) {
       network_->readout_jacobian(*output.seeds, view);
       view.data += sweep.shape.readout_size();
     }
-    if (sweep.hidden) network_->hidden_jacobian(seeded, view);
+    if (sweep.hidden) network_->hidden_jacobian(adjoints, view);
   });
 }
 

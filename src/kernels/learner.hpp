@@ -12,7 +12,7 @@ namespace hailpinn {
 using Matrices = std::vector<Eigen::MatrixXf>;
 
 // A network before training.
-struct Blueprint {
+struct NetworkSpec {
   // Perceptron: each matrix is a layer, outputs x (inputs + 1) with the biases last, and tanh
   // stands between them.
   // Fourier: one matrix, with a column for each layer (fourier_layout.hpp).

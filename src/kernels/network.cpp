@@ -91,7 +91,7 @@ class FusedNetwork final : public Network {
     }
   }
 
-  void hidden_jacobian(std::span<const Seeded> outputs, RowsView rows) override {
+  void hidden_jacobian(std::span<const ReadoutAdjoint> outputs, RowsView rows) override {
     backward(outputs, [&](int l) {
       const Rows<T>& in = below(l);
       for (int i = 0; i < count_; ++i) {
@@ -113,7 +113,7 @@ class FusedNetwork final : public Network {
     gradient[shape_.width] += seeds.value.head(count_).sum();
   }
 
-  void add_hidden_gradient(std::span<const Seeded> outputs) override {
+  void add_hidden_gradient(std::span<const ReadoutAdjoint> outputs) override {
     backward(outputs, [&](int l) {
       Rows<T>& gradient = layers_[l].gradient;
       const int inputs = shape_.fan_in(l);
@@ -210,7 +210,7 @@ class FusedNetwork final : public Network {
 
   // Calls use(layer) from the last layer down, with adjoint_ holding derivatives by its sums.
   template <class Use>
-  void backward(std::span<const Seeded> outputs, Use use) {
+  void backward(std::span<const ReadoutAdjoint> outputs, Use use) {
     using hailpinn::load;
     for (int l = 1; l < shape_.depth && !transposed_; ++l) {
       const int width = shape_.width;

@@ -10,7 +10,7 @@ namespace hailpinn {
 enum class Precision { float32, float64 };
 
 // A read-out, with the derivatives of each point's row by its jets.
-struct Seeded {
+struct ReadoutAdjoint {
   const double* readout;
   const Jets* seeds;
 };
@@ -38,11 +38,11 @@ class Network {
 
   // One row per point: the derivatives of sum(seeds x jets), by a read-out or the hidden weights.
   virtual void readout_jacobian(const Jets& seeds, RowsView rows) = 0;
-  virtual void hidden_jacobian(std::span<const Seeded> outputs, RowsView rows) = 0;
+  virtual void hidden_jacobian(std::span<const ReadoutAdjoint> outputs, RowsView rows) = 0;
 
   // The same, summed over the points. Hidden sums gather until they are added to a gradient.
   virtual void add_readout_gradient(const Jets& seeds, double* gradient) = 0;
-  virtual void add_hidden_gradient(std::span<const Seeded> outputs) = 0;
+  virtual void add_hidden_gradient(std::span<const ReadoutAdjoint> outputs) = 0;
   virtual void take_hidden_gradient(double* gradient) = 0;
 };
 

@@ -12,7 +12,7 @@ namespace hailpinn {
 struct DeepOnet {
   // From an impact's readings and a 1 to the branch's inputs.
   Eigen::MatrixXd whitening;
-  Matrices branch;  // a perceptron, as Blueprint lays it out
+  Matrices branch;  // a perceptron, as NetworkSpec lays it out
   Trunk trunk;
   double error_estimate = 0;  // the worst over laws that it was not trained on
   double tolerance = 0;

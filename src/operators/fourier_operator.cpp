@@ -106,9 +106,9 @@ StateHistory FourierOperator::response(const Excitation& excitation,
          outputs.topRows(excitation.count).array().cast<double>().rowwise() * units().transpose();
 }
 
-Blueprint FourierOperator::blueprint(Index count) const {
+NetworkSpec FourierOperator::spec(Index count) const {
   const Index size = next_fast_length(count + kFourierMargin);
-  return {Blueprint::Kind::fourier,
+  return {NetworkSpec::Kind::fourier,
           {weights},
           {windows(size), modes(size, step * oscillator.frequency()),
            MatrixXf::Constant(1, layout.width, measured ? 0 : 1), readout(layout)}};

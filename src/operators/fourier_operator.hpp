@@ -38,7 +38,7 @@ struct FourierOperator {
   [[nodiscard]] StateHistory response(const Excitation& excitation,
                                       const Eigen::MatrixXf& outputs) const;
   // For training on excitations of `count` samples.
-  [[nodiscard]] Blueprint blueprint(Eigen::Index count) const;
+  [[nodiscard]] NetworkSpec spec(Eigen::Index count) const;
 };
 
 // The samples that the transform of an excitation has beyond its count, at the least.

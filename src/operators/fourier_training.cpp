@@ -210,7 +210,7 @@ TrainedFourier train_fourier(const FourierJob& job, Engine& engine) {
                                       recipe.steps.value_or(kOnlyStage.steps)};
     const FourierOperator start = objective.best_start(stage.layers);
     FourierOperator model = start;
-    const auto learner = engine.learner(model.blueprint(job.window));
+    const auto learner = engine.learner(model.spec(job.window));
     const auto batch_loss =
         std::bind_front(&FourierLoss::batch_loss, &objective, std::ref(*learner));
     const LossHistory history =

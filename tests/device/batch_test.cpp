@@ -23,7 +23,7 @@ struct Echo final : Engine {
 
   [[nodiscard]] std::string name() const override { return "echo"; }
   [[nodiscard]] int cores() const override { return 3; }
-  std::unique_ptr<Learner> learner(const Blueprint&) override { return nullptr; }
+  std::unique_ptr<Learner> learner(const NetworkSpec&) override { return nullptr; }
   bool serve(std::span<Request* const> requests) override {
     if (!has_room(requests.size())) return false;
     served.push_back(requests.size());

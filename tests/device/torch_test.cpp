@@ -159,7 +159,7 @@ struct Faulty final : Engine {
   Faulty(Engine& sound, Request::Operation spoiled) : sound(sound), spoiled(spoiled) {}
   [[nodiscard]] std::string name() const override { return "faulty"; }
   [[nodiscard]] int cores() const override { return 1; }
-  std::unique_ptr<Learner> learner(const Blueprint&) override { return nullptr; }
+  std::unique_ptr<Learner> learner(const NetworkSpec&) override { return nullptr; }
   bool serve(std::span<Request* const> requests) override {
     const bool served = sound.serve(requests);
     for (const Request* request : requests) {

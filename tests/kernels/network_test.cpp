@@ -64,7 +64,7 @@ void check(const NetworkShape& shape, Precision precision, int count, int output
   const at::Tensor features = torch_features(shape, weights, times, used(other));
   std::vector<VectorXd> readouts(outputs);
   std::vector<Jets> seeds(outputs);
-  std::vector<Seeded> seeded;
+  std::vector<ReadoutAdjoint> seeded;
   at::Tensor rows = leaf(VectorXd::Zero(count));
   for (int o = 0; o < outputs; ++o) {
     readouts[o] = draw(shape.readout_size(), -1);

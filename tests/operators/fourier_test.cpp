@@ -148,7 +148,7 @@ TEST_P(FourierTraining, LibTorchAndEigenAgree) {
     for (const int i : {0, 1})
       inputs.col(i) = model.inputs(excitations[i].linear, excitations[i].load).reshaped();
     const Eigen::MatrixXf outputs =
-        engine->learner(model.blueprint(excitations[0].count))->forward(inputs);
+        engine->learner(model.spec(excitations[0].count))->forward(inputs);
     for (const int i : {0, 1}) {
       const StateHistory ours = model.respond(excitations[i]);
       const StateHistory theirs = model.response(excitations[i], outputs.col(i).reshaped(size, 2));
