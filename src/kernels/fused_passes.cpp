@@ -7,7 +7,7 @@ void FusedPasses::hold(const double* hidden) {
   passed_ = nullptr;
 }
 
-// Calls use(head, the patch's first row, adjoints read-outs) after each call of the rule.
+// Calls use(head, the patch's first row, the read-outs' adjoints) after each call of the rule.
 template <class Use>
 double FusedPasses::pass(const Sweep& sweep, Use use) {
   if (sweep.hidden) hold(sweep.hidden);
