@@ -110,9 +110,8 @@ std::optional<Line> Lines::next() {
   }
   const Line line{text_.substr(at_, end - at_), number};
   if (line.text.size() > kMostLineBytes) {
-    refuse(path_, number_,
-           formatted("the line is longer than the limit of {} bytes; write one sample a line",
-                     kMostLineBytes));
+    refuse(path_, number_, "the line is longer than the limit of {} bytes; write one sample a line",
+           kMostLineBytes);
   }
   at_ = std::min(end + (end == cr_ && lf_ == end + 1 ? 2 : 1), text_.size());
   return line;

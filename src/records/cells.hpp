@@ -3,6 +3,7 @@
 // Lines, cells and numbers of a text file.
 
 #include <algorithm>
+#include <charconv>
 #include <filesystem>
 #include <initializer_list>
 #include <optional>
@@ -10,11 +11,19 @@
 #include <string_view>
 #include <vector>
 
+#include "base/format.hpp"
+
 namespace hailpinn::records {
 
 // "file:line", or "file" for line 0.
 std::string place(const std::filesystem::path& path, size_t line);
 [[noreturn]] void refuse(const std::filesystem::path& path, size_t line, std::string_view why);
+template <class... Values>
+  requires(sizeof...(Values) > 0)
+[[noreturn]] void refuse(const std::filesystem::path& path, size_t line,
+                         std::format_string<const Values&...> why, const Values&... values) {
+  refuse(path, line, formatted(why, values...));
+}
 
 // In quotes, and short enough for a message.
 std::string cite(std::string_view text);
@@ -75,6 +84,13 @@ class NumberReader {
   char mark_ = 0;
   bool may_group_ = true;
 };
+
+// The whole number that the text begins with, if any fits.
+template <class T = int>
+T integer_of(std::string_view text, T otherwise = 0) {
+  std::from_chars(text.data(), text.data() + text.size(), otherwise);
+  return otherwise;
+}
 
 // With either decimal mark.
 Cell classify(std::string_view cell);

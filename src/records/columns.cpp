@@ -2,6 +2,7 @@
 
 #include <cmath>
 #include <functional>
+#include <ranges>
 
 #include "base/format.hpp"
 #include "base/text.hpp"
@@ -158,17 +159,12 @@ bool yields_to_header(const Table& table, const Column& time) {
 
 std::string list_columns(const Table& table) {
   constexpr size_t kMostListed = 30;
-  std::vector<std::string> names;
-  for (const Column& column : table.columns) {
-    if (names.size() == kMostListed) {
-      names.emplace_back("...");
-      break;
-    }
-    names.push_back(cite(column.name));
-    if (!parse_unit(column.unit))
-      names.back() += formatted(" (its unit {} is not known)", cite(column.unit));
-  }
-  return "the columns are " + join(names);
+  const auto listed = [](const Column& column) {
+    return cite(column.name) +
+           (parse_unit(column.unit) ? "" : " (its unit " + cite(column.unit) + " is not known)");
+  };
+  return "the columns are " + join_each(table.columns | std::views::take(kMostListed), listed) +
+         (table.columns.size() > kMostListed ? ", ..." : "");
 }
 
 }  // namespace records
@@ -201,17 +197,15 @@ const Column& find_column(const Table& table, std::string_view name) {
     }
     if (positions.size() == 1) return *std::ranges::find_if(table.columns, matches);
     if (positions.size() > 1) {
-      refuse(table.path, 0,
-             formatted("{} could be any of columns {}; give the full name or the number; {}",
-                       cite(name), join(positions), list_columns(table)));
+      refuse(table.path, 0, "{} could be any of columns {}; give the full name or the number; {}",
+             cite(name), join(positions), list_columns(table));
     }
   }
   std::vector<std::string> stems;
   stems.reserve(table.columns.size());
   for (const Column& column : table.columns) stems.push_back(column.stem);
-  refuse(table.path, 0,
-         formatted("no column {}; the nearest is {}; {}", cite(name), cite(nearest(name, stems)),
-                   list_columns(table)));
+  refuse(table.path, 0, "no column {}; the nearest is {}; {}", cite(name),
+         cite(nearest(name, stems)), list_columns(table));
 }
 
 }  // namespace hailpinn

@@ -10,7 +10,6 @@
 
 #include "base/format.hpp"
 #include "records/formats.hpp"
-#include "records/labview.hpp"
 #include "records/rounding.hpp"
 #include "records/stamps.hpp"
 #include "records/text_header.hpp"
@@ -81,9 +80,9 @@ class BlockReader {
     }
     if (decimals(last(0)) >= decimals(last(1))) return;
     refuse(table_.path, line.number,
-           formatted("the file seems cut off: it stops at {}, with fewer digits than the rows "
-                     "above and no line end; delete the line, or end it if it is whole",
-                     cite(last(0))));
+           "the file seems cut off: it stops at {}, with fewer digits than the rows above and no "
+           "line end; delete the line, or end it if it is whole",
+           cite(last(0)));
   }
 
   // Reads what takes a whole column to judge.
@@ -144,22 +143,22 @@ class BlockReader {
   void check_row(const Line& line) const {
     if (footer_) {
       refuse(table_.path, footer_->number,
-             formatted("text before more numbers (line {}): {}; correct the line or begin it "
-                       "with #, and keep one block of numbers to a file",
-                       line.number, cite(footer_->text)));
+             "text before more numbers (line {}): {}; correct the line or begin it with #, and "
+             "keep one block of numbers to a file",
+             line.number, cite(footer_->text));
     }
     if (cells_.size() < layout_.width()) {
       refuse(table_.path, line.number,
-             formatted("the row has {} of {} cells: {}; delete a row that was cut off, and write "
-                       "NaN for a missing sample",
-                       cells_.size(), layout_.width(), cite(line.text)));
+             "the row has {} of {} cells: {}; delete a row that was cut off, and write NaN for a "
+             "missing sample",
+             cells_.size(), layout_.width(), cite(line.text));
     }
     for (size_t i = first_ + table_.columns.size(); i < cells_.size(); ++i) {
       if (!has_digit(cells_[i])) continue;
       refuse(table_.path, line.number,
-             formatted("the row has more than the {} cells of the others: {}; a number must not "
-                       "contain the separator",
-                       table_.columns.size(), cite(line.text)));
+             "the row has more than the {} cells of the others: {}; a number must not contain the "
+             "separator",
+             table_.columns.size(), cite(line.text));
     }
   }
 

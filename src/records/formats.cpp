@@ -5,7 +5,6 @@
 #include <fstream>
 #include <memory>
 
-#include "base/format.hpp"
 #include "records/cells.hpp"
 #include "records/encoding.hpp"
 #include "records/gzip.hpp"
@@ -29,10 +28,8 @@ Table read_content(const std::filesystem::path& path, const std::filesystem::pat
   std::error_code error;
   const size_t size = std::filesystem::file_size(file, error);
   if (error) refuse(path, 0, "cannot be read as a file: " + error.message());
-  if (size > kMostFileBytes) {
-    refuse(path, 0,
-           formatted("larger than the limit of {} GiB; export a part", kMostFileBytes >> 30));
-  }
+  if (size > kMostFileBytes)
+    refuse(path, 0, "larger than the limit of {} GiB; export a part", kMostFileBytes >> 30);
   std::ifstream stream(file, std::ios::binary);
   const auto buffer = std::make_unique_for_overwrite<char[]>(size);
   const auto load = [&](size_t from, size_t to) {

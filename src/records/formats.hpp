@@ -21,6 +21,10 @@ Table read_content(const std::filesystem::path& path, const std::filesystem::pat
 // The text is in UTF-8.
 Table read_delimited(const std::filesystem::path& path, std::string_view text);
 
+bool is_labview(std::string_view text);
+// Segments that follow on make one table. Each of the others begins a later one.
+Table read_labview(const std::filesystem::path& path, std::string_view text);
+
 bool is_uff(std::string_view bytes);
 Table read_uff(const std::filesystem::path& path, std::string_view bytes);
 

@@ -16,16 +16,14 @@ namespace hailpinn::records {
 void check_unpacked(const std::filesystem::path& path, size_t packed, size_t unpacked) {
   constexpr size_t kFreeBytes = size_t{1} << 26, kMostRatio = 200;
   if (unpacked > kMostFileBytes) {
-    refuse(path, 0,
-           formatted("it unpacks to more than the limit of {} GiB; export a part",
-                     kMostFileBytes >> 30));
+    refuse(path, 0, "it unpacks to more than the limit of {} GiB; export a part",
+           kMostFileBytes >> 30);
   }
   if (unpacked > kFreeBytes + kMostRatio * packed) {
-    refuse(
-        path, 0,
-        formatted("it unpacks to more than the limit of {} MiB plus {} times its size; if it is a "
-                  "measurement, save it without compression",
-                  kFreeBytes >> 20, kMostRatio));
+    refuse(path, 0,
+           "it unpacks to more than the limit of {} MiB plus {} times its size; if it is a "
+           "measurement, save it without compression",
+           kFreeBytes >> 20, kMostRatio);
   }
 }
 
@@ -42,9 +40,8 @@ void inflate_all(const std::filesystem::path& path, std::string_view packed,
     stream.avail_out = block.size();
     const int status = inflate(&stream, Z_NO_FLUSH);
     if (status != Z_OK && status != Z_STREAM_END) {
-      refuse(path, 0,
-             formatted("its compressed data is {}; copy or export the file again",
-                       status == Z_BUF_ERROR ? "cut off" : "damaged"));
+      refuse(path, 0, "its compressed data is {}; copy or export the file again",
+             status == Z_BUF_ERROR ? "cut off" : "damaged");
     }
     const size_t size = block.size() - stream.avail_out, used = packed.size() - stream.avail_in;
     check_unpacked(path, used, unpacked += size);

@@ -7,7 +7,6 @@
 #include <highfive/H5Utility.hpp>
 #include <limits>
 
-#include "base/format.hpp"
 #include "records/cells.hpp"
 #include "records/encoding.hpp"
 #include "records/formats.hpp"
@@ -222,7 +221,7 @@ Table read_hdf5(const std::filesystem::path& path, const std::filesystem::path& 
     const HighFive::File opened(file.string(), HighFive::File::ReadOnly, access);
     return table_of_variables(path, Hdf5Reader(opened, guard).contents(), "HDF5", "dataset");
   } catch (const HighFive::Exception& error) {
-    refuse(path, 0, formatted("cannot be read as HDF5: {}", error.what()));
+    refuse(path, 0, "cannot be read as HDF5: {}", error.what());
   }
 }
 

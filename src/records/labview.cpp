@@ -1,4 +1,4 @@
-#include "records/labview.hpp"
+// LabVIEW measurement files, which gain a segment with each write.
 
 #include <cctype>
 #include <cmath>

@@ -2,11 +2,11 @@
 
 #include <matio.h>
 
-#include <cstring>
+#include <boost/endian/conversion.hpp>
 #include <highfive/H5Utility.hpp>
+#include <map>
 #include <memory>
 
-#include "base/format.hpp"
 #include "records/cells.hpp"
 #include "records/encoding.hpp"
 #include "records/formats.hpp"
@@ -20,10 +20,8 @@ namespace {
 constexpr size_t kHeaderBytes = 128;
 
 uint32_t word_at(std::string_view bytes, size_t at, bool big_endian) {
-  uint32_t word = 0;
-  for (size_t i = 0; i < 4; ++i)
-    word = word << 8 | static_cast<unsigned char>(bytes[at + (big_endian ? i : 3 - i)]);
-  return word;
+  const auto* word = reinterpret_cast<const unsigned char*>(&bytes[at]);
+  return big_endian ? boost::endian::load_big_u32(word) : boost::endian::load_little_u32(word);
 }
 
 // The header ends in the version and the mark of the byte order.
@@ -68,31 +66,14 @@ std::vector<double> widened(const matvar_t& array) {
 }
 
 std::vector<double> numbers_of(const matvar_t& array) {
-  if (!array.data) return {};
-  switch (array.data_type) {
-    case MAT_T_DOUBLE:
-      return widened<double>(array);
-    case MAT_T_SINGLE:
-      return widened<float>(array);
-    case MAT_T_INT8:
-      return widened<int8_t>(array);
-    case MAT_T_UINT8:
-      return widened<uint8_t>(array);
-    case MAT_T_INT16:
-      return widened<int16_t>(array);
-    case MAT_T_UINT16:
-      return widened<uint16_t>(array);
-    case MAT_T_INT32:
-      return widened<int32_t>(array);
-    case MAT_T_UINT32:
-      return widened<uint32_t>(array);
-    case MAT_T_INT64:
-      return widened<int64_t>(array);
-    case MAT_T_UINT64:
-      return widened<uint64_t>(array);
-    default:
-      return {};
-  }
+  static const std::map<matio_types, decltype(&widened<double>)> kReaders{
+      {MAT_T_DOUBLE, widened<double>}, {MAT_T_SINGLE, widened<float>},
+      {MAT_T_INT8, widened<int8_t>},   {MAT_T_UINT8, widened<uint8_t>},
+      {MAT_T_INT16, widened<int16_t>}, {MAT_T_UINT16, widened<uint16_t>},
+      {MAT_T_INT32, widened<int32_t>}, {MAT_T_UINT32, widened<uint32_t>},
+      {MAT_T_INT64, widened<int64_t>}, {MAT_T_UINT64, widened<uint64_t>}};
+  if (!array.data || !kReaders.contains(array.data_type)) return {};
+  return kReaders.at(array.data_type)(array);
 }
 
 // The rows of an array of letters, which is stored by columns.
@@ -141,8 +122,7 @@ class MatlabReader {
 
  private:
   [[noreturn]] void fail(std::string_view why) const {
-    refuse(path_, 0,
-           formatted("cannot be read as a MATLAB file: {}; save it again, as plain vectors", why));
+    refuse(path_, 0, "cannot be read as a MATLAB file: {}; save it again, as plain vectors", why);
   }
 
   void add(const std::string& name, const matvar_t* array) {

@@ -4,7 +4,6 @@
 #include <fstream>
 
 #include "base/error.hpp"
-#include "base/format.hpp"
 #include "base/text.hpp"
 #include "records/cells.hpp"
 #include "records/columns.hpp"
@@ -29,18 +28,15 @@ std::vector<double> numbers_of(const Table& table, Quantity quantity) {
     if (chosen.size() != 1) chosen.clear();
   }
   if (chosen.empty()) {
-    refuse(table.path, 0,
-           formatted("it must have one column, or one called {}; {}",
-                     quantity == Quantity::time ? "t" : "v0", list_columns(table)));
+    refuse(table.path, 0, "it must have one column, or one called {}; {}",
+           quantity == Quantity::time ? "t" : "v0", list_columns(table));
   }
   std::vector<double> numbers;
   for (const Column* column : chosen) {
     if (!column->fault.empty()) throw InputError(column->fault);
     const auto unit = parse_unit(column->unit);
-    if (!unit || (unit->quantity != quantity && unit->quantity != Quantity::none)) {
-      refuse(table.path, 0,
-             formatted("\"{}\" is not a known unit of {}", column->unit, name_of(quantity)));
-    }
+    if (!unit || (unit->quantity != quantity && unit->quantity != Quantity::none))
+      refuse(table.path, 0, "\"{}\" is not a known unit of {}", column->unit, name_of(quantity));
     for (const double value : column->values) {
       if (!std::isnan(value)) numbers.push_back(value * unit->factor);
     }

@@ -1,7 +1,6 @@
 #include "records/record_source.hpp"
 
 #include <cmath>
-#include <functional>
 #include <numeric>
 
 #include "base/error.hpp"
@@ -16,19 +15,15 @@ namespace {
 
 using namespace records;
 
-// What a column is used as.
-struct Role {
-  std::string_view name;
-  Quantity quantity;  // none for a load, which may be a force, a motion or a voltage
-};
-constexpr Role kTime{"time", Quantity::time};
-constexpr Role kLoad{"load", Quantity::none};
+// A column's role is the quantity that it is used as. A load may be a force, a motion or a voltage.
+constexpr Quantity kLoad = Quantity::none, kTime = Quantity::time;
 
-bool suits(Quantity quantity, const Role& role) {
-  if (quantity == Quantity::none || quantity == role.quantity) return true;
-  if (role.quantity == Quantity::time) return false;
-  return quantity == Quantity::voltage ||
-         (role.quantity == Quantity::none && quantity <= Quantity::force);
+std::string_view role_name(Quantity role) { return role == kLoad ? "load" : name_of(role); }
+
+bool suits(Quantity quantity, Quantity role) {
+  if (quantity == Quantity::none || quantity == role) return true;
+  if (role == kTime) return false;
+  return quantity == Quantity::voltage || (role == kLoad && quantity <= Quantity::force);
 }
 
 // Rows [first, last) of one segment.
@@ -47,9 +42,9 @@ std::vector<Stretch> stretches_of(const Table& table,
   const auto [first, last] = rows.value_or(std::array<size_t, 2>{0, all});
   if (last > all || first >= last - std::min<size_t>(last, 1)) {
     refuse(table.path, 0,
-           formatted("rows = [{}, {}] must hold at least 2 of the file's {} data rows; they "
-                     "count from 0, and the end is excluded",
-                     first, last, all));
+           "rows = [{}, {}] must hold at least 2 of the file's {} data rows; they count from 0, "
+           "and the end is excluded",
+           first, last, all);
   }
   std::vector<Stretch> stretches;
   for (size_t i = 0; i < segments.size(); ++i) {
@@ -66,26 +61,14 @@ std::vector<Stretch> stretches_of(const Table& table,
   return stretches;
 }
 
-Stretch only_stretch(const Table& table, const std::optional<std::array<size_t, 2>>& rows) {
-  const std::vector<Stretch> all = stretches_of(table, rows);
-  if (all.size() == 1) return all[0];
-  const size_t begin = all[0].table->first_row;
-  throw InputError(
-      formatted("{}: a segment begins here that does not follow on, and one history is needed; "
-                "choose its rows, such as {} to {}, or save it by itself",
-                all[1].table->place(0), begin + all[0].first, begin + all[0].last));
-}
-
 // Takes the chosen rows of columns in SI, each column for one role.
 class Extractor {
  public:
   explicit Extractor(const Stretch& stretch)
       : table_(*stretch.table), first_(stretch.first), last_(stretch.last) {}
 
-  [[noreturn]] void fail(std::string_view why) const { refuse(table_.path, 0, why); }
-
   [[noreturn]] void ask(std::string_view why) const {
-    fail(formatted("{}; {}", why, list_columns(table_)));
+    refuse(table_.path, 0, "{}; {}", why, list_columns(table_));
   }
 
   bool is_used(const Column* column) const {
@@ -103,7 +86,7 @@ class Extractor {
     return found.empty() ? nullptr : found[0];
   }
 
-  std::vector<double> signal(const Column& column, const Role& role, const SignalSource& source,
+  std::vector<double> signal(const Column& column, Quantity role, const SignalSource& source,
                              bool allow_clipped) {
     auto values = take(column, role, source.scale);
     if (const auto clip = allow_clipped ? std::nullopt : find_clip(values)) {
@@ -116,13 +99,13 @@ class Extractor {
   }
 
   // For time and load, which cannot have gaps, and whose offset nothing estimates.
-  std::vector<double> complete(const Column& column, const Role& role, const SignalSource& source) {
+  std::vector<double> complete(const Column& column, Quantity role, const SignalSource& source) {
     auto values = take(column, role, source.scale);
     for (size_t i = 0; i < values.size(); ++i) {
       if (std::isnan(values[i])) {
         fail_at(i, formatted("the {} is missing in column {}; every row needs one, so fill it in "
                              "or leave the row out",
-                             role.name, cite(column.name)));
+                             role_name(role), cite(column.name)));
       }
       values[i] -= source.offset.value_or(0);
     }
@@ -130,7 +113,11 @@ class Extractor {
   }
 
   Times time(const SignalSource& source, std::optional<double> rate) {
-    Times times = rate ? at_rate(source, *rate) : from_file(source);
+    if (rate && (!source.column.empty() || source.scale))
+      refuse(table_.path, 0, "give either time or rate, not both");
+    if (rate && !(*rate > 0 && std::isfinite(*rate)))
+      refuse(table_.path, 0, "rate must be a positive number, in Hz");
+    Times times = rate ? counted_times({0, 1 / *rate}, row_numbers()) : from_file(source);
     const std::vector<double>& time = times.values;
     for (size_t i = 1; i < time.size(); ++i) {
       if (time[i] > time[i - 1]) continue;
@@ -147,12 +134,6 @@ class Extractor {
   }
 
  private:
-  Times at_rate(const SignalSource& source, double rate) {
-    if (!source.column.empty() || source.scale) fail("give either time or rate, not both");
-    if (!(rate > 0) || !std::isfinite(rate)) fail("rate must be a positive number, in Hz");
-    return counted_times({0, 1 / rate}, row_numbers());
-  }
-
   Times from_file(const SignalSource& source) {
     const bool named = !source.column.empty();
     const Column* column = named ? &find_column(table_, source.column) : evident(Quantity::time);
@@ -176,10 +157,10 @@ class Extractor {
     const auto unit = scale ? std::nullopt : evident_time_unit(table_, column);
     if (!unit) return factor(column, kTime, scale);
     if (unit->seconds) return *unit->seconds;
-    fail(
-        formatted("the unit of the time in column {} is in doubt: {}; name it like 't (ms)', or "
-                  "give scale.time in seconds per unit of the file",
-                  cite(column.name), unit->reason));
+    refuse(table_.path, 0,
+           "the unit of the time in column {} is in doubt: {}; name it like 't (ms)', or give "
+           "scale.time in seconds per unit of the file",
+           cite(column.name), unit->reason);
   }
 
   [[noreturn]] void fail_at(size_t index, std::string_view why) const {
@@ -188,24 +169,25 @@ class Extractor {
         formatted("{}: data row {}: {}", table_.place(row), table_.first_row + row, why));
   }
 
-  double factor(const Column& column, const Role& role, std::optional<double> scale) const {
+  double factor(const Column& column, Quantity role, std::optional<double> scale) const {
     if (scale) {
       if (std::isfinite(*scale) && *scale != 0) return *scale;
-      fail(formatted("the scale of the {} must be a finite number other than 0", role.name));
+      refuse(table_.path, 0, "the scale of the {} must be a finite number other than 0",
+             role_name(role));
     }
     const auto unit = parse_unit(column.unit);
     if (unit && suits(unit->quantity, role)) return unit->factor;
-    fail(
-        formatted("column {} is the {}, but its unit {} is {}; correct the header, or give the "
-                  "{} a scale in SI per unit of the file",
-                  cite(column.name), role.name, cite(column.unit),
-                  unit ? formatted("one of {}", name_of(unit->quantity)) : "not known", role.name));
+    refuse(table_.path, 0,
+           "column {} is the {}, but its unit {} is {}; correct the header, or give the {} a scale "
+           "in SI per unit of the file",
+           cite(column.name), role_name(role), cite(column.unit),
+           unit ? formatted("one of {}", name_of(unit->quantity)) : "not known", role_name(role));
   }
 
-  std::vector<double> take(const Column& column, const Role& role, std::optional<double> scale) {
+  std::vector<double> take(const Column& column, Quantity role, std::optional<double> scale) {
     if (is_used(&column)) {
-      fail(formatted("column {} has another use, so it cannot be the {} too", cite(column.name),
-                     role.name));
+      refuse(table_.path, 0, "column {} has another use, so it cannot be the {} too",
+             cite(column.name), role_name(role));
     }
     used_.push_back(&column);
     if (!column.fault.empty()) throw InputError(column.fault);
@@ -217,7 +199,7 @@ class Extractor {
     }
     if (std::ranges::all_of(values, [](double value) { return std::isnan(value); })) {
       ask(formatted("column {} has no values in the rows used, so it cannot be the {}",
-                    cite(column.name), role.name));
+                    cite(column.name), role_name(role)));
     }
     return values;
   }
@@ -267,20 +249,19 @@ Record record_in(const Stretch& stretch, const RecordSource& source) {
       source.signals, [](const auto& signal) { return signal && !signal->column.empty(); });
   for (size_t c = 0; c < source.signals.size(); ++c) {
     const SignalSource signal = source.signals[c].value_or(SignalSource{});
-    const Role role{kChannelNames[c], static_cast<Quantity>(c)};
+    const auto role = static_cast<Quantity>(c);
     const Column* column = nullptr;
     if (!signal.column.empty()) {
       column = &find_column(table, signal.column);
     } else if (!named) {
-      column = role.quantity == Quantity::force ? evident_contact_force(extractor)
-                                                : extractor.evident(role.quantity);
+      column = role == Quantity::force ? evident_contact_force(extractor) : extractor.evident(role);
     }
     if (column) {
       record.signals.push_back({static_cast<Channel>(c),
                                 extractor.signal(*column, role, signal, source.allow_clipped),
                                 signal.offset});
     } else if (signal.scale) {
-      extractor.ask(formatted("the {} has a scale but no column; name it", role.name));
+      extractor.ask(formatted("the {} has a scale but no column; name it", role_name(role)));
     }
   }
   if (record.signals.empty()) {
@@ -305,14 +286,17 @@ std::vector<Record> read_records(const Table& table, const RecordSource& source)
   return records;
 }
 
-Record read_record(const Table& table, const RecordSource& source) {
-  return record_in(only_stretch(table, source.rows), source);
-}
-
 Series read_series_from_origin(const Table& file, const std::optional<std::string>& time,
                                const std::optional<std::string>& column, std::optional<double> rate,
                                const std::optional<std::array<size_t, 2>>& rows) {
-  const Stretch stretch = only_stretch(file, rows);
+  const std::vector<Stretch> all = stretches_of(file, rows);
+  const Stretch& stretch = all[0];
+  if (const size_t begin = stretch.table->first_row; all.size() > 1) {
+    throw InputError(
+        formatted("{}: a segment begins here that does not follow on, and one history is needed; "
+                  "choose its rows, such as {} to {}, or save it by itself",
+                  all[1].table->place(0), begin + stretch.first, begin + stretch.last));
+  }
   const Table& table = *stretch.table;
   Extractor extractor(stretch);
   const bool bare_pair = table.columns.size() == 2 && table.columns[0].name == "1" &&
@@ -337,8 +321,8 @@ Series read_series(const Table& table, const std::optional<std::string>& time,
   for (double& t : series.time) t += series.origin;
   if (std::ranges::adjacent_find(series.time) != series.time.end()) {
     refuse(table.path, 0,
-           formatted("its times start at {:.6g} s; a load counts them from the start of the motion",
-                     series.origin));
+           "its times start at {:.6g} s; a load counts them from the start of the motion",
+           series.origin);
   }
   series.origin = 0;
   return series;

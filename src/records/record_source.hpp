@@ -33,8 +33,6 @@ struct RecordSource {
 // One for each segment that the rows reach, with its name, time, signals and load in SI. If the
 // source names no signal, the channels come from unambiguous column names and units.
 std::vector<Record> read_records(const Table& table, const RecordSource& source);
-// It refuses rows that make more than one.
-Record read_record(const Table& table, const RecordSource& source);
 
 // The file's name, and the number of the segment where it has several.
 std::string record_name(const Table& table, size_t segment);

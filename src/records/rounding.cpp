@@ -1,7 +1,6 @@
 #include "records/rounding.hpp"
 
 #include <algorithm>
-#include <charconv>
 #include <cmath>
 #include <initializer_list>
 #include <numbers>
@@ -27,7 +26,7 @@ struct Mantissa {
   explicit Mantissa(std::string_view text) {
     std::string digits = significant(text);
     for (; digits.ends_with('0'); ++zeros) digits.pop_back();
-    std::from_chars(digits.data(), digits.data() + digits.size(), number);
+    number = integer_of<unsigned>(digits);
   }
 
   bool made_of(std::initializer_list<unsigned> primes) const {
@@ -77,9 +76,7 @@ std::optional<double> steepest(std::span<const double> values, std::span<const f
 Digits digits_of(std::string_view number) {
   const size_t end = std::min(number.find_first_of("eE"), number.size());
   const size_t mark = std::min(number.find_first_of(".,"), end);
-  const std::string_view power = trim(number.substr(end), "eE+");
-  short exponent = 0;
-  std::from_chars(power.data(), power.data() + power.size(), exponent);
+  const auto exponent = integer_of<short>(trim(number.substr(end), "eE+"));
   return {exponent - static_cast<int>(mark < end ? end - mark - 1 : 0),
           static_cast<int>(significant(number).size())};
 }

@@ -38,11 +38,11 @@ struct Amount {
 // The numbers of a setting in SI, but for those of empty channels. The unit may stand in the
 // key, after the number or in the next cell; with an unknown one the setting is not used.
 std::vector<Amount> amounts(const HeaderSetting& setting, Quantity quantity, NumberReader numbers,
-                            const std::vector<bool>& filled) {
+                            std::span<const Column> columns) {
   std::vector<Amount> result;
   const auto& values = setting.values;
   for (size_t i = 0; i < values.size(); ++i) {
-    if (values.size() > 1 && i + 1 < filled.size() && !filled[i + 1]) continue;
+    if (values.size() > 1 && i + 1 < columns.size() && !columns[i + 1].has_numbers()) continue;
     const std::string_view text = values[i];
     const size_t cut = std::min(text.find_first_not_of("0123456789+-.,eE"), text.size());
     double number = 0;
@@ -97,8 +97,8 @@ void apply_units(const HeaderSetting& setting, Table& table) {
 }
 
 bool counts_samples(const Column& column) {
-  return key_of(column.unit) == "sequence" ||
-         one_of(key_of(column.name), {"sequence", "index", "sample"});
+  return column.has_numbers() && (key_of(column.unit) == "sequence" ||
+                                  one_of(key_of(column.name), {"sequence", "index", "sample"}));
 }
 
 }  // namespace
@@ -106,14 +106,11 @@ bool counts_samples(const Column& column) {
 bool is_known_setting(std::string_view key) { return meaning_of(key) != Meaning::unknown; }
 
 void apply_settings(std::span<const HeaderSetting> settings, NumberReader numbers, Table& table) {
-  std::vector<bool> filled;
-  filled.reserve(table.columns.size());
-  for (const Column& column : table.columns) filled.push_back(column.has_numbers());
   std::vector<Amount> steps, of_rates;
   double start = 0;
   for (const HeaderSetting& setting : settings) {
     if (setting.values.empty()) continue;
-    const auto in_si = [&](Quantity of) { return amounts(setting, of, numbers, filled); };
+    const auto in_si = [&](Quantity of) { return amounts(setting, of, numbers, table.columns); };
     switch (meaning_of(setting.key)) {
       case Meaning::step:
         for (const Amount& step : in_si(Quantity::time)) steps.push_back(step);
@@ -146,7 +143,7 @@ void apply_settings(std::span<const HeaderSetting> settings, NumberReader number
   }
   if (steps.empty() && of_rates.empty()) return;
   if (const auto step = best_step(steps, of_rates)) {
-    table.time_base = {start, step->value, filled[0] && counts_samples(table.columns[0]),
+    table.time_base = {start, step->value, counts_samples(table.columns[0]),
                        step->exact ? 0 : step->bracket.doubt()};
   } else {
     table.layout += "; the header states no single positive time step";

@@ -43,11 +43,7 @@ struct Scanner {
 };
 
 // Of the first nine digits.
-int value_of(std::string_view digits) {
-  int value = 0;
-  for (const char digit : digits.substr(0, 9)) value = 10 * value + (digit - '0');
-  return value;
-}
+int value_of(std::string_view digits) { return integer_of(digits.substr(0, 9)); }
 
 bool is_name(std::string_view field) { return field[0] > '9'; }
 
@@ -218,13 +214,6 @@ class Timeline {
   bool hours_or_fraction_ = false;
 };
 
-Stamp first_stamp(const StampCells& column) {
-  for (const std::string_view cell : column.cells) {
-    if (const auto stamp = parse_stamp(cell)) return *stamp;
-  }
-  return {};
-}
-
 void blame(const Table& table, size_t row, std::string_view cell, std::string_view why,
            Column& column) {
   column.fault = formatted("{}: {} in column {} (data row {}) {}", table.place(row), cite(cell),
@@ -279,16 +268,14 @@ std::optional<Stamp> parse_stamp(std::string_view text) {
 }
 
 void read_stamps(std::span<const StampCells> stamps, Table& table) {
-  const auto only_dates = [](const StampCells& column) {
-    return std::ranges::none_of(column.cells, [](std::string_view cell) {
-      return cell.find_first_of(":T") != std::string_view::npos && parse_stamp(cell) &&
-             parse_stamp(cell)->fields > 0;
-    });
+  const auto has_clock = [](std::string_view cell) {
+    return cell.find_first_of(":T") != std::string_view::npos &&
+           parse_stamp(cell).value_or(Stamp{}).fields > 0;
   };
   const StampCells* dates = nullptr;
   std::vector<const StampCells*> clocks;
   for (const StampCells& column : stamps) {
-    if (!only_dates(column)) {
+    if (std::ranges::any_of(column.cells, has_clock)) {
       clocks.push_back(&column);
       continue;
     }
@@ -297,7 +284,8 @@ void read_stamps(std::span<const StampCells> stamps, Table& table) {
           table.columns[column.column]);
   }
   for (const StampCells* clock : clocks) {
-    const Stamp first = first_stamp(*clock);
+    const Stamp first = *parse_stamp(*std::ranges::find_if(
+        clock->cells, [](std::string_view cell) { return parse_stamp(cell).has_value(); }));
     read_clock(*clock, !first.has_date() && first.fields == 3 ? dates : nullptr, table);
   }
 }

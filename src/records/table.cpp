@@ -2,7 +2,6 @@
 
 #include <cmath>
 
-#include "base/format.hpp"
 #include "records/cells.hpp"
 #include "records/formats.hpp"
 
@@ -10,13 +9,11 @@ namespace hailpinn {
 
 void records::check_size(const std::filesystem::path& path, size_t columns, size_t rows) {
   if (columns > kMostColumns) {
-    refuse(path, 0,
-           formatted("more than the limit of {} columns; a record has one sample a row",
-                     kMostColumns));
+    refuse(path, 0, "more than the limit of {} columns; a record has one sample a row",
+           kMostColumns);
   }
-  if (columns > 0 && rows > kMostValues / columns) {
-    refuse(path, 0, formatted("more than the limit of {} values; export a part", kMostValues));
-  }
+  if (columns > 0 && rows > kMostValues / columns)
+    refuse(path, 0, "more than the limit of {} values; export a part", kMostValues);
 }
 
 bool Column::has_numbers() const {

@@ -1,6 +1,5 @@
 #include "records/text_header.hpp"
 
-#include "base/format.hpp"
 #include "records/columns.hpp"
 #include "records/formats.hpp"
 
@@ -153,12 +152,11 @@ void refuse_short_names(const std::filesystem::path& path, const TextLayout& lay
       names >= layout.width() || is_known_setting(row.cells[0])) {
     return;
   }
-  refuse(
-      path, row.line.number,
-      formatted("{} names for rows of up to {} cells; name every column{}", names, layout.width(),
-                layout.separator == ',' ? ", and put no decimal or thousands commas in "
-                                          "numbers that commas separate"
-                                        : ""));
+  refuse(path, row.line.number, "{} names for rows of up to {} cells; name every column{}", names,
+         layout.width(),
+         layout.separator == ','
+             ? ", and put no decimal or thousands commas in numbers that commas separate"
+             : "");
 }
 
 }  // namespace

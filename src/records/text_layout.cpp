@@ -207,9 +207,8 @@ TextLayout find_layout(const std::filesystem::path& path, const TextPart& part) 
   if (layout.above.empty()) {
     const Line& line = layout.block[0].line;
     refuse(path, line.number,
-           formatted("{} could be two whole numbers or one with a decimal comma; add a row of "
-                     "column names",
-                     cite(line.text)));
+           "{} could be two whole numbers or one with a decimal comma; add a row of column names",
+           cite(line.text));
   }
   return layout.above.back().cells.size() == 1 ? layout_for(path, lines, ';') : layout;
 }

@@ -25,10 +25,7 @@ std::string words(const Line& line, size_t from, size_t size) {
 }
 
 int integer(const Line& line, size_t from, size_t size) {
-  const std::string_view text = field(line.text, from, size);
-  int value = 0;
-  return std::from_chars(text.data(), text.data() + text.size(), value).ec == std::errc() ? value
-                                                                                          : 0;
+  return integer_of(field(line.text, from, size));
 }
 
 // From record 8 or 9.
@@ -69,9 +66,9 @@ class UffReader {
     }
     if (table_.columns.empty()) {
       refuse(table_.path, 0,
-             formatted("no time history in a dataset 58 ({} of another kind, such as a spectrum "
-                       "or frequency response); a record is a real time series",
-                       others_));
+             "no time history in a dataset 58 ({} of another kind, such as a spectrum or frequency "
+             "response); a record is a real time series",
+             others_);
     }
     for (size_t i = 0; i < ordinates_.size(); ++i) {
       // Functions above the first dataset 164 are in its units too.
@@ -114,16 +111,14 @@ class UffReader {
   std::vector<double> numbers_of(const Line& line, size_t fewest) const {
     std::vector<double> numbers;
     append_numbers(line, numbers);
-    if (numbers.size() < fewest) {
-      refuse(table_.path, line.number, formatted("this header line needs {} numbers", fewest));
-    }
+    if (numbers.size() < fewest)
+      refuse(table_.path, line.number, "this header line needs {} numbers", fewest);
     return numbers;
   }
 
   size_t count_of(double number, const Line& line) const {
-    if (!(number >= 0 && number <= kMostFileBytes)) {
-      refuse(table_.path, line.number, formatted("the count {} is out of range", number));
-    }
+    if (!(number >= 0 && number <= kMostFileBytes))
+      refuse(table_.path, line.number, "the count {} is out of range", number);
     return static_cast<size_t>(number);
   }
 
@@ -185,8 +180,8 @@ class UffReader {
     }
     if (count == 0 || numbers.size() != count * stride) {
       refuse(table_.path, sampling.number,
-             formatted("the header states {} samples, and the dataset holds {}; export it again",
-                       count, numbers.size() / stride));
+             "the header states {} samples, and the dataset holds {}; export it again", count,
+             numbers.size() / stride);
     }
     check_size(table_.path, table_.columns.size() + 1, count);
 

@@ -142,9 +142,8 @@ std::optional<HeaderSetting> setting_of(const std::filesystem::path& path,
   const std::string name = member_of(fact.owner, fact.key), named = split_label(key).unit;
   const Fact* unit = own_unit(facts, name);
   if (unit && !named.empty() && parse_unit(named) != parse_unit(unit_in(*unit))) {
-    refuse(path, 0,
-           formatted("the unit {} contradicts the name of {}; correct one", cite(unit_in(*unit)),
-                     cite(name)));
+    refuse(path, 0, "the unit {} contradicts the name of {}; correct one", cite(unit_in(*unit)),
+           cite(name));
   }
   const std::string stem = key_of(split_label(key).stem);
   const bool rate = stem == "fs" || stem.ends_with("rate") || stem.ends_with("frequency");
@@ -162,11 +161,10 @@ Table table_of_variables(const std::filesystem::path& path, const Contents& cont
                          std::string_view format, std::string_view noun) {
   const size_t rows = record_rows(contents.variables);
   if (rows < 2) {
-    refuse(
-        path, 0,
-        formatted("no one-dimensional numeric {}, and no matrix of up to {} channels; store each "
-                  "channel as a plain vector of real numbers",
-                  noun, kMostChannels));
+    refuse(path, 0,
+           "no one-dimensional numeric {}, and no matrix of up to {} channels; store each channel "
+           "as a plain vector of real numbers",
+           noun, kMostChannels);
   }
   std::vector<const Variable*> chosen, others;
   size_t columns = 0;

@@ -105,19 +105,16 @@ std::optional<Table> read_workbook(const std::filesystem::path& path,
   if (sheets.empty()) return std::nullopt;
   std::vector<SheetTable> tables = tables_of(path, sheets);
   keep_records(tables);
-  std::vector<std::string> names;
-  names.reserve(tables.size());
-  for (const SheetTable& sheet : tables) names.push_back(cite(sheet.name));
+  const std::string names = join_each(tables, [](const auto& sheet) { return cite(sheet.name); });
 
   Table table = tables.size() == 1 ? std::move(tables[0].table) : side_by_side(path, tables);
   table.path = path;
   // The separator and the decimal mark are ours, and not the workbook's.
-  table.layout.replace(
-      0, table.layout.find(';'),
-      formatted("xlsx workbook, sheet{} {}", names.size() > 1 ? "s" : "", join(names)));
-  if (sheets.size() > names.size()) {
+  table.layout.replace(0, table.layout.find(';'),
+                       formatted("xlsx workbook, sheet{} {}", tables.size() > 1 ? "s" : "", names));
+  if (sheets.size() > tables.size()) {
     table.layout += formatted("; {} of {} sheets left out as no time series",
-                              sheets.size() - names.size(), sheets.size());
+                              sheets.size() - tables.size(), sheets.size());
   }
   return table;
 }

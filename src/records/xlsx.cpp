@@ -1,7 +1,6 @@
 #include "records/xlsx.hpp"
 
 #include <boost/algorithm/string/erase.hpp>
-#include <charconv>
 #include <chrono>
 #include <cmath>
 #include <map>
@@ -13,14 +12,6 @@
 
 namespace hailpinn::records {
 namespace {
-
-// `otherwise` if the text is no whole number.
-size_t whole_number(std::string_view text, size_t otherwise) {
-  size_t number = 0;
-  return std::from_chars(text.data(), text.data() + text.size(), number).ec == std::errc()
-             ? number
-             : otherwise;
-}
 
 // 28 for AB7, and 0 for no reference.
 size_t column_number(std::string_view reference) {
@@ -146,7 +137,7 @@ class XlsxReader {
     read_part(
         part,
         [&](const XmlTag& tag) {
-          const size_t id = whole_number(tag["numFmtId"], 0);
+          const auto id = integer_of<size_t>(tag["numFmtId"]);
           if (tag.name == "numFmt") custom.emplace(id, is_date_format(tag["formatCode"]));
           if (tag.name == "cellXfs") of_cells = true;
           if (tag.name == "xf" && of_cells)
@@ -168,7 +159,7 @@ class XlsxReader {
     }
     if (cell.type == "b") return cell.value == "0" ? "FALSE" : "TRUE";
     if (cell.type == "s") {
-      const size_t index = whole_number(cell.value, strings_.size());
+      const size_t index = integer_of(cell.value, strings_.size());
       if (index >= strings_.size()) archive_.damaged("a cell refers to a text that is missing");
       return strings_[index];
     }
@@ -195,11 +186,11 @@ class XlsxReader {
     const auto open = [&](const XmlTag& tag) {
       rich.open(tag);
       if (tag.name == "row") {
-        advance(row, whole_number(tag["r"], 0));
+        advance(row, integer_of<size_t>(tag["r"]));
         column = 0;
       } else if (tag.name == "c") {
         advance(column, column_number(tag["r"]));
-        stored = {.type = std::string(tag["t"]), .style = whole_number(tag["s"], 0)};
+        stored = {.type = std::string(tag["t"]), .style = integer_of<size_t>(tag["s"])};
       } else if (tag.name == "f") {
         stored.formula = true;
       }

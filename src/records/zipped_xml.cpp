@@ -6,7 +6,6 @@
 
 #include <exception>
 
-#include "base/format.hpp"
 #include "records/cells.hpp"
 #include "records/gzip.hpp"
 
@@ -81,9 +80,8 @@ ZippedXml::ZippedXml(std::filesystem::path path, const std::filesystem::path& fi
 }
 
 void ZippedXml::damaged(std::string_view why) const {
-  refuse(path_, 0,
-         formatted("the workbook or zip archive is damaged or cut off: {}; copy or save it again",
-                   why));
+  refuse(path_, 0, "the workbook or zip archive is damaged or cut off: {}; copy or save it again",
+         why);
 }
 
 bool ZippedXml::read(const std::string& part, const Open& open, const Close& close) {

@@ -43,8 +43,10 @@ void read_in_every_way(const std::filesystem::path& file) {
          {RecordSource{}, RecordSource{.signals = {SignalSource{"2"}}, .load = SignalSource{"3"}},
           RecordSource{.rate = 100, .signals = {SignalSource{"1", 1}}, .rows = {{1, 4}}}}) {
       may_refuse([&] {
-        const Record record = read_record(table, source);
-        for (const Signal& signal : record.signals) check_times(record.time, signal.values.size());
+        for (const Record& record : read_records(table, source)) {
+          for (const Signal& signal : record.signals)
+            check_times(record.time, signal.values.size());
+        }
       });
     }
     const Series series = read_series(table, {}, {});

@@ -17,7 +17,9 @@ class Measured : public EachMethod {
                             Channel channel = Channel::displacement) const {
     source.file = folder_ / file;
     source.signals[static_cast<int>(channel)] = SignalSource{column};
-    return read_record(read_table(source.file), source);
+    const std::vector<Record> records = read_records(read_table(source.file), source);
+    EXPECT_EQ(records.size(), 1);
+    return records.at(0);
   }
 
   static void expect_rmse(const Record& record, std::vector<Unknown> terms, double rmse,

@@ -36,6 +36,12 @@ class ScratchFile {
 
 inline Table table_of(std::string_view bytes) { return read_table(ScratchFile(bytes).path()); }
 
+inline Record read_record(const Table& table, const RecordSource& source) {
+  const std::vector<Record> records = read_records(table, source);
+  EXPECT_EQ(records.size(), 1);
+  return records.at(0);
+}
+
 inline Record record_of(std::string_view bytes, const RecordSource& source = {}) {
   return read_record(table_of(bytes), source);
 }
