@@ -15,14 +15,7 @@ ModelFile::ModelFile(std::filesystem::path path, std::string run_option)
     : path_(std::move(path)), run_option_(std::move(run_option)) {
   reading(path_, [&] {
     const HighFive::File file = open_results(path_);
-    for (size_t kind = 0; kind < kMarks.size(); ++kind) {
-      if (!file.exist(kMarks[kind])) continue;
-      const auto all = read_column<int64_t>(file, "runs/run");
-      const auto marks = read_column<double>(file, kMarks[kind]);
-      for (size_t i = 0; i < std::min(all.size(), marks.size()); ++i) {
-        if (!std::isnan(marks[i])) runs_[kind].push_back(all[i]);
-      }
-    }
+    for (size_t kind = 0; kind < kMarks.size(); ++kind) runs_[kind] = runs_with(file, kMarks[kind]);
   });
 }
 

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <cmath>
-#include <span>
 
 namespace hailpinn {
 namespace {
@@ -15,22 +14,15 @@ std::pair<std::string, std::string> split(const std::string& path) {
   return {path.substr(0, slash), path.substr(slash + 1)};
 }
 
-size_t volume(const std::vector<size_t>& shape) {
-  return std::accumulate(shape.begin(), shape.end(), size_t{1}, std::multiplies());
-}
-
-// Copies values into a block in which entry i of an axis lies offsets[axis][i] further on.
-void spread(const double*& values, std::span<const std::vector<size_t>> offsets, double* block) {
-  if (offsets.empty()) {
-    *block = *values++;
-  } else if (offsets.size() == 1) {
-    for (const size_t offset : offsets[0]) block[offset] = *values++;
-  } else {
-    for (const size_t offset : offsets[0]) spread(values, offsets.subspan(1), block + offset);
-  }
-}
-
 }  // namespace
+
+std::vector<size_t> positions(const Axis& axis, std::span<const std::string> labels) {
+  std::vector<size_t> all(axis.size);
+  for (size_t i = 0; i < all.size(); ++i)
+    all[i] =
+        axis.labels.empty() ? i : std::ranges::find(labels, axis.labels.at(i)) - labels.begin();
+  return all;
+}
 
 void ArrayStore::survey(const std::vector<Array>& arrays) {
   for (const Array& array : arrays) {
@@ -59,19 +51,21 @@ void ArrayStore::survey(const std::vector<Array>& arrays) {
 void ArrayStore::create(HighFive::File& file, const std::vector<int64_t>& runs) {
   rows_ = runs.size();
   for (auto& [group_name, group] : groups_) {
-    ScaledGroup scaled(file, group_name);
-    scaled.add_scale("run", runs);
+    ScaledGroup scaled(file, group_name, runs);
     for (const auto& [name, axis] : group.axes) {
-      axis.labels.empty() ? scaled.add_index(name, axis.size) : scaled.add_scale(name, axis.labels);
+      const std::vector<size_t> index = positions({.size = axis.size}, {});
+      axis.labels.empty() ? scaled.add_scale(name, std::vector<int64_t>(index.begin(), index.end()))
+                          : scaled.add_scale(name, axis.labels);
     }
     for (auto& [name, stack] : group.stacks) {
       stack.shape = {1};
       for (const auto& axis : std::span(stack.axes).subspan(1))
         stack.shape.push_back(group.axes[axis].size);
-      stack.shape[0] = std::clamp<size_t>(kChunkValues / volume(stack.shape), 1, rows_);
+      stack.shape[0] =
+          std::clamp<size_t>(kChunkValues / HighFive::compute_total_size(stack.shape), 1, rows_);
       // Chunks that are never written take no room, so one large run does not swell the others.
       std::vector<size_t> chunk = stack.shape;
-      while (volume(chunk) > kChunkValues) {
+      while (HighFive::compute_total_size(chunk) > kChunkValues) {
         size_t& longest = *std::ranges::max_element(chunk);
         longest = (longest + 1) / 2;
       }
@@ -92,26 +86,19 @@ void ArrayStore::write(size_t row, const std::vector<Array>& arrays) {
     Stack& stack = group.stacks.at(name);
     const size_t height = stack.shape[0];
     if (row >= stack.first_row + height) flush(stack);
-    std::vector<std::vector<size_t>> offsets(array.axes.size());
-    size_t stride = 1;
-    for (size_t a = array.axes.size(); a-- > 0;) {
-      const Axis& axis = array.axes[a];
+    std::vector<std::vector<size_t>> axes;
+    for (const Axis& axis : array.axes) {
       const auto& labels = group.axes[axis.name].labels;
-      if (height == 1 && labels.empty()) stack.shape[a + 1] = axis.size;
-      offsets[a].resize(axis.size);
-      for (size_t i = 0; i < axis.size; ++i) {
-        offsets[a][i] =
-            stride *
-            (labels.empty() ? i : std::ranges::find(labels, axis.labels[i]) - labels.begin());
-      }
-      stride *= stack.shape[a + 1];
+      axes.push_back(positions(axis, labels));
+      if (height == 1 && labels.empty()) stack.shape[axes.size()] = axis.size;
     }
     if (stack.block.empty()) {
       stack.first_row = row / height * height;
-      stack.block.assign(height * stride, stack.padding);
+      stack.block.assign(HighFive::compute_total_size(stack.shape), stack.padding);
     }
     const double* values = array.values.data();
-    spread(values, offsets, &stack.block[(row - stack.first_row) * stride]);
+    for_each_place(row - stack.first_row, axes, stack.shape.data() + 1,
+                   [&](size_t place) { stack.block[place] = *values++; });
   }
 }
 

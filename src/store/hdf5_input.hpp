@@ -50,6 +50,8 @@ inline HighFive::File open_results(const std::filesystem::path& path) {
   return file;
 }
 
+std::vector<int64_t> runs_with(const HighFive::File& file, const std::string& array);
+
 // The groups and datasets that hailpinn wrote in a results file, by what /resume says of its runs.
 std::set<std::string> own_paths(const HighFive::File& file);
 

@@ -7,13 +7,15 @@
 
 #include <highfive/highfive.hpp>
 #include <map>
-#include <numeric>
 
 namespace hailpinn {
 
 class ScaledGroup {
  public:
-  ScaledGroup(HighFive::File& file, const std::string& name) : group_(file.createGroup(name)) {}
+  ScaledGroup(HighFive::File& file, const std::string& name, const std::vector<int64_t>& runs)
+      : group_(file.createGroup(name)) {
+    add_scale("run", runs);
+  }
 
   template <class T>
   void add_scale(const std::string& name, const std::vector<T>& values) {
@@ -21,12 +23,6 @@ class ScaledGroup {
         group_.createDataSet(name, values, for_column<T>(values.size()));
     check(H5DSset_scale(scale.getId(), name.c_str()));
     scales_.emplace(name, scale);
-  }
-
-  void add_index(const std::string& name, size_t size) {
-    std::vector<int64_t> index(size);
-    std::iota(index.begin(), index.end(), 0);
-    add_scale(name, index);
   }
 
   template <class T>

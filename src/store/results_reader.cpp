@@ -58,17 +58,19 @@ std::optional<std::string> read_identity(const std::filesystem::path& path) {
   }
 }
 
+std::vector<int64_t> runs_with(const HighFive::File& file, const std::string& array) {
+  std::vector<int64_t> found;
+  if (!file.exist(array)) return found;
+  const auto runs = read_column<int64_t>(file, "runs/run");
+  const auto values = read_column<double>(file, array);
+  for (size_t i = 0; i < std::min(runs.size(), values.size()); ++i) {
+    if (!std::isnan(values[i])) found.push_back(runs[i]);
+  }
+  return found;
+}
+
 std::vector<int64_t> runs_with(const std::filesystem::path& path, const std::string& array) {
-  return with_file(path, [&](const HighFive::File& file) {
-    std::vector<int64_t> found;
-    if (!file.exist(array)) return found;
-    const auto runs = read_column<int64_t>(file, "runs/run");
-    const auto values = read_column<double>(file, array);
-    for (size_t i = 0; i < std::min(runs.size(), values.size()); ++i) {
-      if (!std::isnan(values[i])) found.push_back(runs[i]);
-    }
-    return found;
-  });
+  return with_file(path, [&](const HighFive::File& file) { return runs_with(file, array); });
 }
 
 double read_field(const std::filesystem::path& path, const std::string& name, int64_t run) {

@@ -44,42 +44,23 @@ Result with_lists(Result result) {
   return result;
 }
 
-// /placement and /resume.
-class Provenance {
- public:
-  void add(const Finished& finished) {
-    ranks_.push_back(finished.result.rank);
-    hosts_.push_back(finished.host);
-    starts_.push_back(finished.started);
-    devices_.push_back(finished.device);
-    batches_.push_back(finished.batch);
-    keys_.push_back(finished.key);
-    layouts_.push_back(known_.try_emplace(layout_of(finished.result), known_.size()).first->second);
-  }
+void add_columns(RunColumns& columns, int64_t row, const Result& result) {
+  columns.set(row, "task", result.task);
+  columns.set(row, "status", name_of(result.status));
+  columns.set(row, "message", result.message);
+  columns.set(row, "seconds", result.seconds, "s");
+  for (const Field& field : result.settings)
+    columns.set(row, "settings." + field.name, field.value);
+  for (const Field& field : result.fields) columns.set(row, field.name, field.value, field.units);
+}
 
-  void write(HighFive::File& file, const std::vector<int64_t>& runs) const {
-    ScaledGroup placement(file, "placement"), resume(file, "resume");
-    placement.add_scale("run", runs);
-    placement.add_column("rank", "", ranks_);
-    placement.add_column("host", "", hosts_);
-    placement.add_column("started", "seconds since 1970-01-01", starts_);
-    placement.add_column("device", "", devices_);
-    placement.add_column("batch", "", batches_);
-    std::vector<std::string> texts(known_.size());
-    for (const auto& [text, index] : known_) texts[index] = text;
-    resume.add_scale("run", runs);
-    resume.add_scale("layouts", texts);
-    resume.add_column("key", "", keys_);
-    resume.add_column("layout", "", layouts_);
-  }
-
- private:
-  std::vector<int64_t> ranks_, batches_, layouts_;
-  std::vector<std::string> hosts_, devices_;
-  std::vector<double> starts_;
-  std::vector<RunKey> keys_;
-  std::map<std::string, int64_t> known_;
-};
+void add_placement(RunColumns& columns, int64_t row, const Finished& finished) {
+  columns.set(row, "rank", finished.result.rank);
+  columns.set(row, "host", finished.host);
+  columns.set(row, "started", finished.started, "seconds since 1970-01-01");
+  columns.set(row, "device", finished.device);
+  columns.set(row, "batch", finished.batch);
+}
 
 void write_whole(const std::filesystem::path& path, const std::filesystem::path& replaced,
                  const StudyStamp& study, int64_t count,
@@ -96,20 +77,29 @@ void write_whole(const std::filesystem::path& path, const std::filesystem::path&
   file.createDataSet("study/typed", study.typed);
   file.createDataSet("study/resolved", study.resolved);
 
-  RunColumns columns(count);
+  RunColumns columns(count), placement(count);
   ArrayStore arrays;
-  Provenance provenance;
-  std::vector<int64_t> runs(count);
+  std::vector<int64_t> runs(count), layouts(count);
+  std::vector<RunKey> keys(count);
+  std::map<std::string, int64_t> known;  // layouts, with their numbers
   for (int64_t i = 0; i < count; ++i) {
     Finished finished = finished_at(i);
-    provenance.add(finished);
+    add_placement(placement, i, finished);
+    keys[i] = finished.key;
+    layouts[i] = known.try_emplace(layout_of(finished.result), known.size()).first->second;
     const Result result = with_lists(std::move(finished.result));
     runs[i] = result.run;
-    columns.add(i, result);
+    add_columns(columns, i, result);
     arrays.survey(result.arrays);
   }
-  columns.write(file, runs);
-  provenance.write(file, runs);
+  columns.write({file, "runs", runs});
+  placement.write({file, "placement", runs});
+  std::vector<std::string> texts(known.size());
+  for (const auto& [text, index] : known) texts[index] = text;
+  ScaledGroup resume(file, "resume", runs);
+  resume.add_scale("layouts", texts);
+  resume.add_column("key", "", keys);
+  resume.add_column("layout", "", layouts);
   arrays.create(file, runs);
   for (int64_t i = 0; i < count; ++i) arrays.write(i, with_lists(finished_at(i).result).arrays);
   arrays.finish();

@@ -29,18 +29,7 @@ void RunColumns::set(int64_t row, const std::string& name, const Value& value,
   column.kind = std::max(column.kind, kind);
 }
 
-void RunColumns::add(int64_t row, const Result& result) {
-  set(row, "task", result.task, "");
-  set(row, "status", name_of(result.status), "");
-  set(row, "message", result.message, "");
-  set(row, "seconds", result.seconds, "s");
-  for (const Field& field : result.settings) set(row, "settings." + field.name, field.value, "");
-  for (const Field& field : result.fields) set(row, field.name, field.value, field.units);
-}
-
-void RunColumns::write(HighFive::File& file, const std::vector<int64_t>& runs) const {
-  ScaledGroup group(file, "runs");
-  group.add_scale("run", runs);
+void RunColumns::write(ScaledGroup group) const {
   for (const auto& [name, column] : columns_) {
     const auto put = [&](const auto& values) { group.add_column(name, column.units, values); };
     const auto whole = [&]<class T>(T absent) {

@@ -1,18 +1,18 @@
 #pragma once
 
 #include "store/hdf5_output.hpp"
-#include "store/result.hpp"
+#include "study/value.hpp"
 
 namespace hailpinn {
 
-// The one-dimensional columns of /runs. A column takes the narrowest type that holds all its
+// The one-dimensional columns of a group. A column takes the narrowest type that holds all its
 // values.
 class RunColumns {
  public:
   explicit RunColumns(int64_t count) : count_(count) {}
 
-  void add(int64_t row, const Result& result);
-  void write(HighFive::File& file, const std::vector<int64_t>& runs) const;
+  void set(int64_t row, const std::string& name, const Value& value, const std::string& units = "");
+  void write(ScaledGroup group) const;
 
  private:
   enum class Kind { flag, integer, number, text };
@@ -23,8 +23,6 @@ class RunColumns {
     std::vector<std::string> texts;
     std::map<int64_t, int64_t> large;  // integers that a double would round
   };
-
-  void set(int64_t row, const std::string& name, const Value& value, const std::string& units);
 
   int64_t count_;
   std::map<std::string, Column> columns_;

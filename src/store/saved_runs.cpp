@@ -3,10 +3,10 @@
 #include <algorithm>
 #include <cmath>
 #include <nlohmann/json.hpp>
-#include <numeric>
 #include <span>
 
 #include "base/format.hpp"
+#include "store/array_store.hpp"
 #include "store/hdf5_input.hpp"
 
 namespace hailpinn {
@@ -78,13 +78,6 @@ Value from_text(std::string_view type, const std::string& text) {
   if (type == "range")
     return Range{number(value.at("from"), -HUGE_VAL), number(value.at("to"), HUGE_VAL)};
   return from_number(type, number(value, NAN));
-}
-
-// Copies values out of a block in which entry i of an axis lies offsets[axis][i] further on.
-void gather(const double* block, std::span<const std::vector<size_t>> offsets,
-            std::vector<double>& values) {
-  if (offsets.empty()) return values.push_back(*block);
-  for (const size_t offset : offsets[0]) gather(block + offset, offsets.subspan(1), values);
 }
 
 }  // namespace
@@ -176,19 +169,20 @@ class SavedRuns::Cells {
   }
 
   std::vector<double> values(const Array& array, size_t row) {
-    std::vector<std::vector<size_t>> offsets;
+    const std::string group = array.path.substr(0, array.path.find('/') + 1);
+    std::vector<std::vector<size_t>> axes;
     std::vector<size_t> box{1};
     for (const Axis& axis : array.axes) {
       if (axis.size == 0) return {};
-      box.push_back(std::ranges::max(offsets.emplace_back(positions(array.path, axis))) + 1);
+      if (axis.size > kMostValuesPerRun) throw std::runtime_error(array.path + " is too large");
+      std::span<const std::string> labels;
+      if (!axis.labels.empty()) labels = column<std::string>(group + axis.name);
+      box.push_back(std::ranges::max(axes.emplace_back(positions(axis, labels))) + 1);
     }
     const Block& block = load(array.path, row, box);
-    size_t stride = 1;
-    for (size_t a = offsets.size(); a > 0; stride *= block.shape[a--]) {
-      for (size_t& offset : offsets[a - 1]) offset *= stride;
-    }
     std::vector<double> found;
-    gather(&block.values.at((row - block.first) * stride), offsets, found);
+    for_each_place(row - block.first, axes, block.shape.data() + 1,
+                   [&](size_t place) { found.push_back(block.values[place]); });
     return found;
   }
 
@@ -202,17 +196,6 @@ class SavedRuns::Cells {
     size_t first = 0;
     std::vector<double> values;
   };
-
-  // Where a run's entries lie along the axis of the file.
-  std::vector<size_t> positions(const std::string& path, const Axis& axis) {
-    if (axis.size > kMostValuesPerRun) throw std::runtime_error(path + " is too large");
-    std::vector<size_t> index(axis.size);
-    std::iota(index.begin(), index.end(), 0);
-    if (axis.labels.empty()) return index;
-    const auto& labels = column<std::string>(path.substr(0, path.find('/') + 1) + axis.name);
-    for (size_t& i : index) i = std::ranges::find(labels, axis.labels.at(i)) - labels.begin();
-    return index;
-  }
 
   // A block that holds the box of that row.
   const Block& load(const std::string& path, size_t row, const std::vector<size_t>& box) {
