@@ -1,7 +1,5 @@
 #include "study/study.hpp"
 
-#include <algorithm>
-
 #include "base/format.hpp"
 #include "base/text.hpp"
 

@@ -14,13 +14,13 @@ namespace {
 constexpr size_t kMostStudyBytes = size_t{16} << 20;
 constexpr std::string_view kSweep = "sweep.";
 
-std::string read_file(const std::filesystem::path& file, size_t most_bytes) {
+std::string read_file(const std::filesystem::path& file) {
   std::error_code error;
   const size_t size = std::filesystem::file_size(file, error);
   if (error) throw InputError(formatted("{}: {}", file.string(), error.message()));
-  if (size > most_bytes) {
+  if (size > kMostStudyBytes) {
     throw InputError(
-        formatted("{}: the file may have at most {} bytes", file.string(), most_bytes));
+        formatted("{}: the file may have at most {} bytes", file.string(), kMostStudyBytes));
   }
   std::string bytes(size, '\0');
   if (!std::ifstream(file, std::ios::binary).read(bytes.data(), std::ssize(bytes))) {
@@ -105,8 +105,7 @@ Study parse_study(const KeyTable& keys, std::string text, const Origin& origin,
 
 Study read_study(const KeyTable& keys, const std::filesystem::path& file,
                  std::span<const std::string> overrides) {
-  return parse_study(keys, read_file(file, kMostStudyBytes), {file.string(), file.parent_path()},
-                     overrides);
+  return parse_study(keys, read_file(file), {file.string(), file.parent_path()}, overrides);
 }
 
 }  // namespace hailpinn

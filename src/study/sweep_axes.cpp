@@ -16,8 +16,6 @@ namespace {
 constexpr int64_t kMostSweptValues = 2 * kMostRuns;
 constexpr size_t kMostSweptKeys = 1000;
 
-using Entries = std::vector<std::pair<std::string, const toml::node*>>;
-
 bool is_range(const toml::table& table) { return table.contains("from") || table.contains("to"); }
 
 // The keys under a table, down to their lists and ranges.

@@ -29,11 +29,11 @@ class Converter {
       case Type::path:
         return path(node);
       case Type::paths:
-        return paths(node);
+        return list(node, &Converter::path);
       case Type::choice:
         return choice(node);
       case Type::names:
-        return names(node);
+        return list(node, &Converter::choice);
       case Type::interval:
         return range(node);
       case Type::speeds:
@@ -42,11 +42,7 @@ class Converter {
       case Type::numbers:
         break;
     }
-    if (!node.is_array()) return number(node);
-    std::vector<double> values;
-    for (const toml::node& item : *node.as_array()) values.push_back(number(item));
-    if (values.empty()) refuse(node);
-    return values;
+    return node.is_array() ? Value(list(node, &Converter::number)) : number(node);
   }
 
  private:
@@ -94,14 +90,6 @@ class Converter {
     return std::filesystem::absolute(origin_.folder / text(node)).string();
   }
 
-  [[nodiscard]] std::vector<std::string> paths(const toml::node& node) const {
-    if (!node.is_array()) return {path(node)};
-    std::vector<std::string> list;
-    for (const toml::node& item : *node.as_array()) list.push_back(path(item));
-    if (list.empty()) refuse(node);
-    return list;
-  }
-
   [[nodiscard]] std::string choice(const toml::node& node) const {
     // "Belt_Mass" and "belt mass" can only mean "belt-mass".
     const auto plain = [](const std::string& word) {
@@ -117,17 +105,17 @@ class Converter {
     return *found;
   }
 
-  [[nodiscard]] std::vector<std::string> names(const toml::node& node) const {
-    if (!node.is_array()) return {choice(node)};
-    std::vector<std::string> list;
+  template <class T>
+  std::vector<T> list(const toml::node& node, T (Converter::*read)(const toml::node&) const) const {
+    if (!node.is_array()) return {(this->*read)(node)};
+    std::vector<T> all;
     for (const toml::node& item : *node.as_array()) {
-      list.push_back(choice(item));
-      if (std::ranges::count(list, list.back()) > 1) {
-        refuse_at(item, origin_, formatted("{} lists \"{}\" twice", key_.name, list.back()));
-      }
+      all.push_back((this->*read)(item));
+      if (key_.type == Type::names && std::ranges::count(all, all.back()) > 1)
+        refuse_at(item, origin_, formatted("{} lists \"{}\" twice", key_.name, all.back()));
     }
-    if (list.empty()) refuse(node);
-    return list;
+    if (all.empty()) refuse(node);
+    return all;
   }
 
   [[nodiscard]] Range range(const toml::node& node) const {
@@ -183,9 +171,8 @@ void refuse_at(const toml::node& node, const Origin& origin, std::string_view ru
   throw InputError(formatted("{}: {}", place_of(node, origin), rule));
 }
 
-std::vector<std::pair<std::string, const toml::node*>> entries(const toml::table& table,
-                                                               const std::string& prefix) {
-  std::vector<std::pair<std::string, const toml::node*>> list;
+Entries entries(const toml::table& table, const std::string& prefix) {
+  Entries list;
   for (const auto& [key, node] : table) {
     list.emplace_back((prefix.empty() ? "" : prefix + ".") + lower(key.str()), &node);
   }
