@@ -63,11 +63,6 @@ Journal open_journal(const TaskRegistry& tasks, const Study& study, InputFiles& 
           [&study](int64_t run) { return study.swept(run); }};
 }
 
-std::optional<CheckpointFolder> checkpoints_of(const CampaignOptions& options) {
-  if (!options.output) return std::nullopt;
-  return CheckpointFolder(*options.output);
-}
-
 bool undone(const Journal& journal, const CampaignOptions& options, int64_t run) {
   const auto status = journal.status(run);
   return !status || (options.rerun_failed && status == Status::failed);
@@ -107,7 +102,7 @@ class Job final : private ResultSink {
         options_(options),
         logger_(logger),
         scope_(scope),
-        checkpoints_(checkpoints_of(options)),
+        checkpoints_(options.output),
         dispatcher_(journal.keys(), transport.size(), options.time_limit, *this) {
     std::vector<bool> batched(journal.keys().size());
     for (const auto& batch : batches) {
@@ -254,8 +249,8 @@ ExitStatus run_campaign(Transport& transport, const TaskRegistry& tasks,
   const auto make_worker = [&] {
     study = read();
     return Worker(tasks, study, files,
-                  {transport.rank(), checkpoints_of(options), options.checkpoint_interval,
-                   options.device, transport.local_rank()});
+                  {transport.rank(), std::optional<CheckpointFolder>(options.output),
+                   options.checkpoint_interval, options.device, transport.local_rank()});
   };
   if (transport.rank() > 0) {
     or_abort(transport, [&] { serve(transport, scope, make_worker); });

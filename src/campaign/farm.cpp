@@ -4,7 +4,6 @@
 #include <condition_variable>
 #include <future>
 #include <mutex>
-#include <numeric>
 #include <thread>
 
 namespace hailpinn {
@@ -21,23 +20,21 @@ constexpr double kGraceSeconds = 5;
 // Any other message to a worker is an assignment.
 constexpr auto kStop = "stop", kShutDown = "leave";
 
-class Coordinator {
- public:
-  Coordinator(Transport& transport, Dispatcher& dispatcher, InterruptScope& scope,
-              const FarmHooks& hooks)
-      : transport_(transport),
-        dispatcher_(dispatcher),
-        scope_(scope),
-        hooks_(hooks),
-        idle_(transport.size() - 1) {
-    std::iota(idle_.begin(), idle_.end(), 1);
-  }
+struct Coordinator {
+  Transport& transport;
+  Dispatcher& dispatcher;
+  InterruptScope& scope;
+  const FarmHooks& hooks;
+  std::vector<int> idle;
+  std::mutex mutex;
+  std::condition_variable news;
+  std::optional<Stopwatch> stopping;
 
   void compute(Worker& worker) {
-    const InterruptScope inner([this] { return scope_.stopped(); });
-    std::unique_lock lock(mutex_);
-    while (!dispatcher_.done() && !stop_requested()) {
-      if (auto pending = dispatcher_.next_to_gather()) {
+    const InterruptScope inner([this] { return scope.stopped(); });
+    std::unique_lock lock(mutex);
+    while (!dispatcher.done() && !stop_requested()) {
+      if (auto pending = dispatcher.next_to_gather()) {
         lock.unlock();
         try {
           worker.gather(*pending);
@@ -45,59 +42,47 @@ class Coordinator {
           return;  // its parts are in the journal
         }
         lock.lock();
-        dispatcher_.finish(pending->run);
-      } else if (const auto assignment = dispatcher_.next()) {
+        dispatcher.finish(pending->run);
+      } else if (const auto assignment = dispatcher.next()) {
         lock.unlock();
         Report report = worker.perform(*assignment);
         lock.lock();
-        dispatcher_.absorb(std::move(report));
+        dispatcher.absorb(std::move(report));
       } else {
-        news_.wait_for(lock, kStopPollInterval);
+        news.wait_for(lock, kStopPollInterval);
       }
     }
   }
 
   // True if there was anything to do.
   bool exchange() {
-    auto message = transport_.poll();
-    const std::lock_guard lock(mutex_);
+    auto message = transport.poll();
+    const std::lock_guard lock(mutex);
     if (message) {
       Report report = from_bytes<Report>(message->bytes);
-      if (report.stopped) scope_.request_stop();
-      dispatcher_.absorb(std::move(report));
-      idle_.push_back(message->from);
+      if (report.stopped) scope.request_stop();
+      dispatcher.absorb(std::move(report));
+      idle.push_back(message->from);
     }
-    while (!idle_.empty() && !stop_requested()) {
-      const auto assignment = dispatcher_.next();
+    while (!idle.empty() && !stop_requested()) {
+      const auto assignment = dispatcher.next();
       if (!assignment) break;
-      transport_.send(idle_.back(), to_bytes(*assignment));
-      idle_.pop_back();
+      transport.send(idle.back(), to_bytes(*assignment));
+      idle.pop_back();
     }
-    if (message) news_.notify_one();
-    hooks_.tick();
+    if (message) news.notify_one();
+    hooks.tick();
     if (stop_requested()) wind_down();
     return message.has_value();
   }
 
-  [[nodiscard]] bool all_idle() const { return std::ssize(idle_) == transport_.size() - 1; }
-
- private:
   void wind_down() {
-    if (!stopping_) {
-      stopping_.emplace();
-      for (int rank = 1; rank < transport_.size(); ++rank) transport_.send(rank, kStop);
+    if (!stopping) {
+      stopping.emplace();
+      for (int rank = 1; rank < transport.size(); ++rank) transport.send(rank, kStop);
     }
-    if (stopping_->seconds() > kGraceSeconds) hooks_.overdue();
+    if (stopping->seconds() > kGraceSeconds) hooks.overdue();
   }
-
-  Transport& transport_;
-  Dispatcher& dispatcher_;
-  InterruptScope& scope_;
-  const FarmHooks& hooks_;
-  std::vector<int> idle_;
-  std::mutex mutex_;
-  std::condition_variable news_;
-  std::optional<Stopwatch> stopping_;
 };
 
 // In a second thread, so that this one can hear a request to stop.
@@ -122,7 +107,8 @@ Report perform_listening(Transport& transport, InterruptScope& scope, std::optio
 
 void coordinate(Transport& transport, Dispatcher& dispatcher, Worker& worker, InterruptScope& scope,
                 const FarmHooks& hooks) {
-  Coordinator coordinator(transport, dispatcher, scope, hooks);
+  Coordinator coordinator{transport, dispatcher, scope, hooks};
+  for (int rank = 1; rank < transport.size(); ++rank) coordinator.idle.push_back(rank);
   coordinator.exchange();
   auto computing = std::async(std::launch::async, [&] { coordinator.compute(worker); });
   const auto pause = transport.size() > 1 ? kPollInterval : kStopPollInterval;
@@ -134,7 +120,7 @@ void coordinate(Transport& transport, Dispatcher& dispatcher, Worker& worker, In
     throw;
   }
   computing.get();
-  while (!coordinator.all_idle()) {
+  while (std::ssize(coordinator.idle) < transport.size() - 1) {
     if (!coordinator.exchange()) std::this_thread::sleep_for(pause);
   }
 }

@@ -55,11 +55,7 @@ double unix_time() {
 }  // namespace
 
 Worker::Worker(const TaskRegistry& tasks, const Study& study, InputFiles& files, Options options)
-    : tasks_(tasks),
-      study_(study),
-      files_(files),
-      options_(std::move(options)),
-      host_(host_name()) {}
+    : tasks_(tasks), study_(study), files_(files), options_(std::move(options)) {}
 
 // Each rank reads the study and its files for itself, and a little later than rank 0.
 std::unique_ptr<Plan> Worker::plan_checked(const Settings& settings, RunKey key) {
@@ -72,7 +68,7 @@ std::unique_ptr<Plan> Worker::plan_checked(const Settings& settings, RunKey key)
   }
   throw InputError(formatted(
       "{}: the study or a file that it names has changed since the job began, or differs on {}{}",
-      study_.base.source, host_, cause));
+      study_.base.source, host_name(), cause));
 }
 
 Report::Run Worker::run(const Assignment& assignment, size_t item, Device* device) {
@@ -88,7 +84,7 @@ Report::Run Worker::run(const Assignment& assignment, size_t item, Device* devic
   Finished finished{
       {.run = index, .task = settings.get<std::string>("task"), .rank = options_.rank},
       key,
-      host_,
+      host_name(),
       unix_time()};
   if (device) {
     finished.device = engine()->name();

@@ -99,7 +99,6 @@ class Worker {
   const Study& study_;
   InputFiles& files_;
   Options options_;
-  std::string host_;
   int64_t planned_ = -1;  // the run of plan_
   std::unique_ptr<Plan> plan_;
   std::optional<std::unique_ptr<Engine>> engine_;
