@@ -24,6 +24,13 @@ Arguments::Arguments(const std::string& usage) : usage_(usage), described_(100) 
   add()("help,h", "print this help");
 }
 
+bool Arguments::has_any(void (*add_some)(Arguments&)) const {
+  Arguments some("");
+  add_some(some);
+  return std::ranges::any_of(some.described_.options(),
+                             [&](const auto& option) { return has(option->long_name()); });
+}
+
 bool Arguments::parse(const Words& words, int most_files) {
   namespace style = options::command_line_style;
   options::options_description all;

@@ -10,6 +10,12 @@ namespace hailpinn {
 
 namespace options = boost::program_options;
 
+// The value of an option, with its name in the help.
+template <class T = std::string>
+auto* value(const char* name) {
+  return options::value<T>()->value_name(name);
+}
+
 // The options of one command, and the files that it is given.
 class Arguments {
  public:
@@ -23,6 +29,8 @@ class Arguments {
 
   [[nodiscard]] const Words& files() const { return files_; }
   [[nodiscard]] bool has(const std::string& name) const { return values_.contains(name); }
+  // Of the options that `add_some` adds.
+  [[nodiscard]] bool has_any(void (*add_some)(Arguments&)) const;
   template <class T>
   [[nodiscard]] std::optional<T> find(const std::string& name) const {
     return has(name) ? std::optional(values_[name].as<T>()) : std::nullopt;

@@ -71,25 +71,21 @@ void read_values(const Arguments& arguments, CampaignOptions& options) {
 }  // namespace
 
 void add_campaign_options(Arguments& arguments, const char* output_help) {
-  const auto text = [](const char* name) {
-    return options::value<std::string>()->value_name(name);
-  };
   auto add = arguments.add();
-  add("output,o", text("FILE.h5"), output_help);
-  add("set", options::value<Words>()->value_name("KEY=VALUE"),
-      "override a key of the study; `hailpinn keys` lists them");
+  add("output,o", value("FILE.h5"), output_help);
+  add("set", value<Words>("KEY=VALUE"), "override a key of the study; `hailpinn keys` lists them");
   add("json", "print one JSON object per run, in place of the table");
   add("csv", "print every field as CSV, one row per record, speed or stone");
   add("dry-run", "check every scenario and record, and print their count");
   add("overwrite", "drop the runs in the file that are not of this study");
-  add("device", text("auto|cpu|cuda"),
+  add("device", value("auto|cpu|cuda"),
       "auto uses a GPU for large batches of trainings; torch-cpu tries that path without one");
-  add("wall-time", text("TIME"), "save and exit with 75 after this long: 90, 15m, 2h or 1:30:00");
-  add("time-limit", text("TIME"), "fail a run that takes longer");
-  add("checkpoint-every", text("TIME"), "save a long training this often; by default 60 s");
+  add("wall-time", value("TIME"), "save and exit with 75 after this long: 90, 15m, 2h or 1:30:00");
+  add("time-limit", value("TIME"), "fail a run that takes longer");
+  add("checkpoint-every", value("TIME"), "save a long training this often; by default 60 s");
   add("fail-fast", "stop at the first run that is not ok");
   add("rerun-failed", "compute the runs again that failed");
-  add("shard", text("I/N"), "do only runs I, I + N, ...; `hailpinn merge` joins the files");
+  add("shard", value("I/N"), "do only runs I, I + N, ...; `hailpinn merge` joins the files");
   add("verbose", "log each run once it is saved");
 }
 

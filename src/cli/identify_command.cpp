@@ -86,13 +86,12 @@ std::string study_text(const Arguments& arguments) {
 int identify_command(const Words& words) {
   Arguments arguments("hailpinn identify RECORD... [options]");
   auto add = arguments.add();
-  add("unknown", options::value<Words>()->multitoken()->value_name("TERM,..."),
+  add("unknown", value<Words>("TERM,...")->multitoken(),
       "the terms to fit; by default v,u,u3, and for unilateral contact v,u,u2,u3,u4");
-  add("terms", options::value<Words>()->multitoken()->value_name("TERM,..."), "the same");
-  add("v0", options::value<std::vector<double>>()->multitoken()->value_name("SPEED..."),
+  add("terms", value<Words>("TERM,...")->multitoken(), "the same");
+  add("v0", value<std::vector<double>>("SPEED...")->multitoken(),
       "start or impact speeds, one per record, if known");
-  add("rows", options::value<Words>()->multitoken()->value_name("FROM TO"),
-      "data rows from 0, end excluded");
+  add("rows", value<Words>("FROM TO")->multitoken(), "data rows from 0, end excluded");
   for (const Shortcut& shortcut : kShortcuts)
     add(shortcut.option, options::value<std::string>(), shortcut.help);
   add_campaign_options(arguments, "save the results there");

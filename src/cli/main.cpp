@@ -1,6 +1,5 @@
 #include <malloc.h>
 
-#include <algorithm>
 #include <filesystem>
 #include <iostream>
 #include <map>

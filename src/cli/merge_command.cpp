@@ -7,7 +7,7 @@ namespace hailpinn {
 int merge_command(const Words& words) {
   Arguments arguments("hailpinn merge PART.h5... -o FILE.h5");
   auto add = arguments.add();
-  add("output,o", options::value<std::string>()->value_name("FILE.h5"), "the runs of all parts");
+  add("output,o", value("FILE.h5"), "the runs of all parts");
   add("json", "print one JSON object per run, in place of the table");
   add("overwrite", "drop the runs in the file that are not of this study");
   if (!arguments.parse(words, 100'000)) return kAllOk;

@@ -11,25 +11,15 @@ namespace {
 
 void add_load_options(Arguments& arguments) {
   auto add = arguments.add();
-  add("load", options::value<std::string>()->value_name("FILE"),
-      "for an operator over loads: a table of time and force");
-  add("column", options::value<std::string>()->value_name("NAME"),
-      "its force, if there are several");
-  add("time", options::value<std::string>()->value_name("NAME"),
-      "its time, if that is not evident");
-  add("rate", options::value<double>()->value_name("HZ"),
-      "its samples per second, in place of times");
-  add("rows", options::value<std::vector<int64_t>>()->multitoken()->value_name("FROM TO"),
+  add("load", value("FILE"), "for an operator over loads: a table of time and force");
+  add("column", value("NAME"), "its force, if there are several");
+  add("time", value("NAME"), "its time, if that is not evident");
+  add("rate", value<double>("HZ"), "its samples per second, in place of times");
+  add("rows", value<std::vector<int64_t>>("FROM TO")->multitoken(),
       "its data rows from 0, end excluded");
   add("corners", "join all its rows by straight lines");
   add("smooth", "join them all by a spline");
   add("extrapolate", "accept a load beyond the records that were learned");
-}
-
-bool has_load_option(const Arguments& arguments) {
-  return std::ranges::any_of(
-      Words{"load", "column", "time", "rate", "rows", "corners", "smooth", "extrapolate"},
-      [&](const std::string& name) { return arguments.has(name); });
 }
 
 Interpolation read_interpolation(const Arguments& arguments) {
@@ -94,16 +84,14 @@ PredictOptions read_options(const Arguments& arguments) {
 int predict_command(const Words& words) {
   Arguments arguments("hailpinn predict FILE.h5 --v0 SPEED... [options]");
   auto add = arguments.add();
-  add("run", options::value<int64_t>()->value_name("N"), "which run's model, if there are several");
-  add("v0", options::value<std::vector<double>>()->multitoken()->value_name("SPEED..."), "in m/s");
-  add("v0-file", options::value<std::string>()->value_name("FILE"), "a column of speeds");
-  add("points", options::value<int>()->value_name("N"), "even times per curve (200)");
-  add("duration", options::value<double>()->value_name("T"),
-      "in s; by default as in training, or until separation");
-  add("times-file", options::value<std::string>()->value_name("FILE"),
-      "a column of times, in place of both");
+  add("run", value<int64_t>("N"), "which run's model, if there are several");
+  add("v0", value<std::vector<double>>("SPEED...")->multitoken(), "in m/s");
+  add("v0-file", value("FILE"), "a column of speeds");
+  add("points", value<int>("N"), "even times per curve (200)");
+  add("duration", value<double>("T"), "in s; by default as in training, or until separation");
+  add("times-file", value("FILE"), "a column of times, in place of both");
   add("summary", "print contact time, peaks and restitution in place of curves");
-  add("tolerance", options::value<double>()->value_name("E"),
+  add("tolerance", value<double>("E"),
       "the largest estimated error to accept; by default the model's own");
   add_law_options(arguments);
   add_load_options(arguments);
@@ -113,9 +101,10 @@ int predict_command(const Words& words) {
   Speeds speeds = read_speeds(arguments);
   const ModelFile models(arguments.files()[0], "--run");
   const auto run = arguments.find<int64_t>("run");
-  const ModelKind kind = has_law_option(arguments)    ? ModelKind::law_operator
-                         : has_load_option(arguments) ? ModelKind::load_operator
-                                                      : models.kind(run, arguments.has("v0"));
+  const ModelKind kind = arguments.has_any(add_law_options) ? ModelKind::law_operator
+                         : arguments.has_any(add_load_options)
+                             ? ModelKind::load_operator
+                             : models.kind(run, arguments.has("v0"));
   CsvWriter csv;
   if (kind == ModelKind::surrogate) {
     predict(models.surrogate(run), speeds, request, csv);

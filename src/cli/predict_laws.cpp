@@ -56,28 +56,17 @@ double mass_ratio(Settings settings, InputFiles& files, const System& struck) {
 }  // namespace
 
 void add_law_options(Arguments& arguments) {
-  const auto text = [](const char* name) {
-    return options::value<std::string>()->value_name(name);
-  };
   auto add = arguments.add();
-  add("preset", text("NAME"), "DeepONet: a built-in law");
-  add("terms", options::value<Words>()->multitoken()->composing()->value_name("TERM=X..."),
+  add("preset", value("NAME"), "DeepONet: a built-in law");
+  add("terms", value<Words>("TERM=X...")->multitoken()->composing(),
       "DeepONet: coefficients per unit mass, alone or on top of another law");
-  add("law", text("FILE"), "DeepONet: the law of a study or a results file");
-  add("laws", text("FILE"), "DeepONet: a table with a column for each term, and optionally v0");
-  add("replicates", text("FILE.h5"), "DeepONet: the bootstrap replicates of an identification");
-  add("law-run", options::value<int64_t>()->value_name("N"),
-      "DeepONet: the run of that results file");
-  add("set", options::value<Words>()->composing()->value_name("KEY=VALUE"),
-      "DeepONet: a key of [system] or [conditions]");
+  add("law", value("FILE"), "DeepONet: the law of a study or a results file");
+  add("laws", value("FILE"), "DeepONet: a table with a column for each term, and optionally v0");
+  add("replicates", value("FILE.h5"), "DeepONet: the bootstrap replicates of an identification");
+  add("law-run", value<int64_t>("N"), "DeepONet: the run of that results file");
+  add("set", value<Words>("KEY=VALUE")->composing(), "DeepONet: a key of [system] or [conditions]");
   add("raw", "DeepONet: the network's own curve, without its estimated error taken off");
   add("intervals", "DeepONet: print the summaries' spread over the laws, for each speed");
-}
-
-bool has_law_option(const Arguments& arguments) {
-  return std::ranges::any_of(
-      Words{"preset", "terms", "law", "laws", "replicates", "law-run", "set", "raw", "intervals"},
-      [&](const std::string& name) { return arguments.has(name); });
 }
 
 LawSet read_laws(const Arguments& arguments, Speeds& speeds, PredictOptions& options) {

@@ -8,7 +8,6 @@
 namespace hailpinn {
 
 void add_law_options(Arguments& arguments);
-bool has_law_option(const Arguments& arguments);
 // A study's [conditions] fill in the speeds and the duration, where those are not given.
 LawSet read_laws(const Arguments& arguments, Speeds& speeds, PredictOptions& options);
 
