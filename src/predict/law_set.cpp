@@ -5,6 +5,7 @@
 #include "base/error.hpp"
 #include "base/format.hpp"
 #include "base/text.hpp"
+#include "records/cells.hpp"
 #include "records/number_list.hpp"
 #include "records/units.hpp"
 #include "saved/law_arrays.hpp"
@@ -24,8 +25,7 @@ struct LawTable {
     for (const Column& column : table.columns) {
       if (column.name.empty() && !column.has_numbers()) continue;
       const std::string name = lower(find_term(lower(column.name)) < 0 ? column.stem : column.name);
-      if (!seen.insert(name).second)
-        throw InputError(formatted("{}: it has two columns {}", table.path.string(), name));
+      if (!seen.insert(name).second) records::refuse(table.path, 0, "it has two columns {}", name);
       name == "v0" ? take_speeds(table, column) : take_term(table, column, name);
       if (!column.fault.empty()) throw InputError(column.fault);
       const auto bad = std::ranges::find_if(column.values, [&](double value) {
@@ -41,10 +41,8 @@ struct LawTable {
   void take_speeds(const Table& table, const Column& column) {
     using records::Quantity;
     const auto unit = records::parse_unit(column.unit);
-    if (!unit || (unit->quantity != Quantity::velocity && unit->quantity != Quantity::none)) {
-      throw InputError(
-          formatted("{}: \"{}\" is not a known unit of speed", table.path.string(), column.unit));
-    }
+    if (!unit || (unit->quantity != Quantity::velocity && unit->quantity != Quantity::none))
+      records::refuse(table.path, 0, "\"{}\" is not a known unit of speed", column.unit);
     speeds = &column;
     to_si = unit->factor;
   }
@@ -52,13 +50,14 @@ struct LawTable {
   void take_term(const Table& table, const Column& column, const std::string& name) {
     const Term term = find_term(name);
     if (term < 0 || is_learned(term)) {
-      throw InputError(formatted(
-          "{}: the column \"{}\" is neither v0 nor a term, such as u, u2, u3, u4, hertz or v",
-          table.path.string(), column.name));
+      records::refuse(
+          table.path, 0,
+          "the column \"{}\" is neither v0 nor a term, such as u, u2, u3, u4, hertz or v",
+          column.name);
     }
     if (name != lower(column.name) && column.unit != kTerms[term].units) {
-      throw InputError(formatted("{}: {} must be in {}, not {}", table.path.string(), name,
-                                 kTerms[term].units, column.unit));
+      records::refuse(table.path, 0, "{} must be in {}, not {}", name, kTerms[term].units,
+                      column.unit);
     }
     terms.emplace_back(term, &column);
   }
@@ -88,10 +87,8 @@ void LawSet::use_replicates(const std::filesystem::path& file, std::optional<int
   const int64_t run = runs_with_law(file, wanted)[0];
   const std::vector<std::string> names = read_labels(file, "bootstrap/term");
   const Array all = names.empty() ? Array{} : read_group(file, "bootstrap", run)["coefficient"];
-  if (all.values.empty() || all.axes.size() != 2 || all.axes[1].size > names.size()) {
-    throw InputError(formatted("{}: run {} has no replicates; identify with uncertainty.bootstrap",
-                               file.string(), run));
-  }
+  if (all.values.empty() || all.axes.size() != 2 || all.axes[1].size > names.size())
+    records::refuse(file, 0, "run {} has no replicates; identify with uncertainty.bootstrap", run);
   if (base.system.law.network)
     throw InputError(file.string() + ": the replicates of a learned law are not saved");
   // The axis has the terms of all runs. One that was typed in is no longer among the measured.
