@@ -76,56 +76,42 @@ Matrices new_branch(const DeepOnetJob& job, const Trunk& trunk, Random& random) 
 
 // The loss is the error that the residual implies, reported as a mean square. With the linearised
 // equation held fixed, that error moves just as the curve does, so its derivatives need no adjoint.
-class ResidualLoss {
- public:
-  ResidualLoss(const DeepOnet& model, Learner& learner, uint64_t seed)
-      : model_(model),
-        learner_(learner),
-        seed_(seed),
-        table_(model.trunk.table(trunk_times())),
-        back_(padded_zeros<double>(2 * kTrunkPoints, kTrunkFunctions)),
-        coefficients_(Rows<double>::Ones(kLawsPerStep, kTrunkFunctions + 1)),
-        jets_(kLawsPerStep, table_.cols()),
-        gradients_(kLawsPerStep, back_.cols()),
-        laws_(kLawsPerStep) {
-    back_.leftCols(kTrunkFunctions) =
-        table_.topLeftCorner(kTrunkFunctions, 2 * kTrunkPoints).transpose();
-  }
-
-  double operator()(long step, MatrixXf& seeds) {
-    Random random(seed_, Purpose::collocation, step);
+auto residual_loss(const DeepOnet& model, Learner& learner, uint64_t seed) {
+  const Rows<double> table = model.trunk.table(trunk_times());
+  Rows<double> back = padded_zeros<double>(2 * kTrunkPoints, kTrunkFunctions);
+  back.leftCols(kTrunkFunctions) =
+      table.topLeftCorner(kTrunkFunctions, 2 * kTrunkPoints).transpose();
+  // Scratch space, which lasts from step to step.
+  Rows<double> coefficients = Rows<double>::Ones(kLawsPerStep, kTrunkFunctions + 1);
+  Rows<double> jets(kLawsPerStep, table.cols()), gradients(kLawsPerStep, back.cols());
+  std::vector<DrawnLaw> laws(kLawsPerStep);
+  return [=, &model, &learner](long step, MatrixXf& seeds) mutable {
+    Random random(seed, Purpose::collocation, step);
     MatrixXf inputs(kBranchInputs, kLawsPerStep);
     for (int i = 0; i < kLawsPerStep; ++i) {
-      laws_[i] = draw_law(random);
-      inputs.col(i) = model_.inputs(laws_[i].impact);
+      laws[i] = draw_law(random);
+      inputs.col(i) = model.inputs(laws[i].impact);
     }
-    coefficients_.leftCols(kTrunkFunctions) = learner_.forward(inputs).transpose().cast<double>();
-    multiply(as_is(coefficients_), table_, kLawsPerStep, kTrunkFunctions + 1, Write::set, jets_);
+    coefficients.leftCols(kTrunkFunctions) = learner.forward(inputs).transpose().cast<double>();
+    multiply(as_is(coefficients), table, kLawsPerStep, kTrunkFunctions + 1, Write::set, jets);
     double loss = 0;
     for (int i = 0; i < kLawsPerStep; ++i) {
-      const Defect defect(laws_[i].law, laws_[i].impact, &jets_(i, 0), Defect::Reach::beyond);
+      const Defect defect(laws[i].law, laws[i].impact, &jets(i, 0), Defect::Reach::beyond);
       const double square =
           (defect.shares * (defect.error.square() + kRateWeight * defect.rate.square())).sum();
       loss += std::min(square, 1.0);
       // A power of the error under 2 keeps a few odd laws from shaking the rest. Far from the
       // solution, the linearised equation gives a direction but no distance.
       const double trust = std::pow(square + 1e-14, -0.2) / std::sqrt(1 + 100 * square);
-      Eigen::Map<Eigen::Array<double, kTrunkPoints, 2>> by_jets(&jets_(i, 0));
+      Eigen::Map<Eigen::Array<double, kTrunkPoints, 2>> by_jets(&jets(i, 0));
       by_jets.col(0) = trust * defect.shares * defect.error;
       by_jets.col(1) = trust * kRateWeight * defect.shares * defect.rate;
     }
-    multiply(as_is(jets_), back_, kLawsPerStep, 2 * kTrunkPoints, Write::set, gradients_);
-    seeds = gradients_.leftCols(kTrunkFunctions).transpose().cast<float>();
+    multiply(as_is(jets), back, kLawsPerStep, 2 * kTrunkPoints, Write::set, gradients);
+    seeds = gradients.leftCols(kTrunkFunctions).transpose().cast<float>();
     return loss / kLawsPerStep;
-  }
-
- private:
-  const DeepOnet& model_;
-  Learner& learner_;
-  uint64_t seed_;
-  Rows<double> table_, back_, coefficients_, jets_, gradients_;
-  std::vector<DrawnLaw> laws_;
-};
+  };
+}
 
 std::vector<double> estimates(const DeepOnet& model, Random& random) {
   constexpr int kBatches = 42;  // about 2,000 laws
@@ -147,7 +133,7 @@ TrainedDeepOnet train_deeponet(const DeepOnetJob& job, Engine& engine) {
   DeepOnet model{.whitening = new_whitening(random), .trunk = new_trunk(random)};
   const auto learner = engine.learner({.weights = new_branch(job, model.trunk, random)});
   LossHistory history = run_training(
-      {job.steps, job.rate, ResidualLoss(model, *learner, job.seed), job.checkpoint}, *learner);
+      {job.steps, job.rate, residual_loss(model, *learner, job.seed), job.checkpoint}, *learner);
   model.branch = learner->weights();
   const std::vector<double> errors = estimates(model, random);
   model.error_estimate = errors.back();

@@ -43,7 +43,7 @@ class StartFit {
   struct Force {
     Units units;
     VectorXd weights;
-    double by_load;
+    double by_load, misfit;
   };
 
   StartFit(const FourierOperator& model, Units units)
@@ -77,9 +77,7 @@ class StartFit {
   // with them.
   [[nodiscard]] Force solve(Index width, double ridge) const {
     const double least = ridge * normal_.diagonal().head(load_).mean();
-    double misfit = 0;
-    choose(width, least, misfit);
-    return choose(width, least + 0.01 * std::max(misfit, 0.0), misfit);
+    return choose(width, least + 0.01 * std::max(choose(width, least).misfit, 0.0));
   }
 
  private:
@@ -117,7 +115,7 @@ class StartFit {
 
   // Stepwise regression by the sweep operator: it takes the unit that explains most, and later
   // trades the one that is needed least.
-  Force choose(Index width, double ridge, double& misfit) const {
+  [[nodiscard]] Force choose(Index width, double ridge) const {
     MatrixXd swept = normal_;
     swept.diagonal().head(target_).array() += ridge;
     std::vector<bool> taken(target_, false);
@@ -145,8 +143,8 @@ class StartFit {
       sweep(best(false));
       sweep(best(true));
     }
-    misfit = swept(target_, target_);
-    Force force{Units::Zero(3, width), VectorXd::Zero(width), swept(load_, target_)};
+    Force force{Units::Zero(3, width), VectorXd::Zero(width), swept(load_, target_),
+                swept(target_, target_)};
     for (Index k = 0, i = 0; k < load_ && i < width; ++k) {
       if (!taken[k]) continue;
       force.units.col(i) = units_.col(k);
@@ -189,7 +187,7 @@ StartFit::Force fitted_force(const FourierJob& job) {
 FourierOperator starting_operator(const FourierJob& job, int layers) {
   FourierOperator model = job.frame;
   const FourierLayout& layout = model.layout = job.recipe.layout;
-  const auto [units, weights, by_load] = fitted_force(job);
+  const auto [units, weights, by_load, misfit] = fitted_force(job);
 
   // A layer sees the linear response plus all that the filters have added to it.
   const Index width = layout.width, filters = layout.filters, channels = layout.channels();

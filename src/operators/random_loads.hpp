@@ -10,7 +10,6 @@
 namespace hailpinn {
 
 enum class LoadKind { gust, hits, harmonic };
-inline constexpr std::array<std::string_view, 3> kLoadKindNames{"gust", "hits", "harmonic"};
 
 // What a study may say of them.
 struct LoadOptions {

@@ -9,11 +9,6 @@ namespace {
 // Between safe points, each of which fetches the state from the device.
 constexpr double kSafeSeconds = 0.1;
 
-double rate_at(const TrainingLoop& loop, long step) {
-  const double done = static_cast<double>(step) / static_cast<double>(loop.steps);
-  return loop.rate * std::min(1.0, 50 * done) * (1 - done) * (1 - done);
-}
-
 }  // namespace
 
 LossHistory run_training(const TrainingLoop& loop, Learner& learner) {
@@ -32,7 +27,8 @@ LossHistory run_training(const TrainingLoop& loop, Learner& learner) {
     const double loss = loop.batch_loss(step, seeds);
     if (!std::isfinite(loss))
       throw Failure(formatted("training diverged at step {}: lower train.learning_rate", step + 1));
-    learner.descend(seeds, rate_at(loop, step));
+    const double done = static_cast<double>(step) / static_cast<double>(loop.steps);
+    learner.descend(seeds, loop.rate * std::min(1.0, 50 * done) * (1 - done) * (1 - done));
     history.add(loss);
   }
   return history;
