@@ -43,9 +43,9 @@ class Batch final : public Device {
   std::unique_ptr<NormalEquations> normal_equations(RowSweep sweep) override;
 
   const Request& submit(const Request& request, const Sizes& sizes) {
-    Slot& slot = slots_[ThreadTeam::thread_index()] = {request, sizes};
+    Slot& slot = slots_[team::thread_index()] = {request, sizes};
     const Stopwatch watch;
-    while (!slot.served) ThreadTeam::barrier();
+    while (!slot.served) team::barrier();
     OwnTime::excuse(watch.seconds() - slot.seconds);
     if (slot.error) std::rethrow_exception(slot.error);
     return slot.request;
@@ -160,7 +160,7 @@ void run_batch(Engine& engine, int count, const std::function<void(int, Device&)
         errors[queue[i]] = std::current_exception();
       }
     };
-    ThreadTeam::run(size, engine.cores(), member, std::bind_front(&Batch::dispatch, &batch));
+    team::run(size, engine.cores(), member, std::bind_front(&Batch::dispatch, &batch));
     for (int i = 0; i < size; ++i) {
       if (deferred[i]) queue.push_back(queue[i]);
     }

@@ -77,11 +77,10 @@ class TorchEngine final : public Engine {
     try {
       if (first.descent) {
         torch_descend(requests, device_);
-      } else if (!first.sweep) {
-        first.operation == Operation::factorise ? factorise(requests) : apply(requests);
+      } else if (first.sweep) {
+        pass(requests);
       } else {
-        first.sweep->precision == Precision::float32 ? pass<float>(requests)
-                                                     : pass<double>(requests);
+        first.operation == Operation::factorise ? factorise(requests) : apply(requests);
       }
     } catch (const c10::Error& error) {
       if (!is_out_of_memory(error.what_without_backtrace()))
@@ -100,12 +99,9 @@ class TorchEngine final : public Engine {
   }
 
  private:
-  template <class T>
   void pass(Requests requests) const {
-    TorchNetworks<T> networks(requests, device_);
-    if (requests[0]->operation == Operation::gradient) networks.add_gradients();
+    const at::Tensor all = torch_pass(requests, device_);
     if (requests[0]->operation != Operation::linearise) return;
-    const at::Tensor all = networks.jacobians();
     const at::Tensor grams = dual(all) ? all.bmm(all.mT()) : all.mT().bmm(all);
     for (int64_t m = 0; m < std::ssize(requests); ++m)
       *requests[m]->kept = std::make_shared<Normal>(Normal{{all, m}, {grams, m}});
