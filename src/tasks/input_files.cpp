@@ -5,7 +5,6 @@
 #include "base/format.hpp"
 #include "base/text.hpp"
 #include "saved/law_arrays.hpp"
-#include "saved/models.hpp"
 #include "store/envelope.hpp"
 #include "store/results_file.hpp"
 
@@ -50,8 +49,7 @@ std::string fingerprint_of(const Result& result) {
 }
 
 const Table& InputFiles::table(const std::string& path) {
-  if (const auto known = tables_.find(path); known != tables_.end()) return known->second;
-  return tables_[path] = read_table(from_here(path));
+  return saved(path, {}, [&] { return read_table(from_here(path)); });
 }
 
 const std::vector<std::string>& InputFiles::matches(const std::string& pattern) {
@@ -91,8 +89,7 @@ std::string InputFiles::law_fingerprint(const std::string& path, std::optional<i
 
 std::vector<std::filesystem::path> InputFiles::paths() const {
   std::vector<std::filesystem::path> all;
-  all.reserve(tables_.size());
-  for (const auto& [path, table] : tables_) all.emplace_back(path);
+  all.reserve(saved_.size());
   for (const auto& [source, value] : saved_) all.emplace_back(std::get<0>(source));
   return all;
 }

@@ -26,7 +26,7 @@ class InputFiles {
   const std::vector<std::string>& matches(const std::string& pattern);
   // The law of that run of a results file; without a run, all its identified laws.
   const std::vector<SavedLaw>& laws(const std::string& path, std::optional<int64_t> run);
-  // What `read` gives for that run of a results file, which is kept by its type.
+  // What `read` gives for a file, or for that run of it, which is kept by its type.
   template <class Read, class T = std::invoke_result_t<Read>>
   const T& saved(const std::string& path, std::optional<int64_t> run, Read read) {
     const Source source{path, run, typeid(T)};
@@ -44,7 +44,6 @@ class InputFiles {
   using Source = std::tuple<std::string, std::optional<int64_t>, std::type_index>;
 
   std::map<Source, std::any> saved_;
-  std::map<std::string, Table> tables_;
   std::map<std::string, std::vector<std::string>> matches_;
   std::map<std::string, std::string> fingerprints_;
 };

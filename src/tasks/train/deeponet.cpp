@@ -1,4 +1,3 @@
-#include "base/error.hpp"
 #include "base/format.hpp"
 #include "base/interrupt.hpp"
 #include "forward/scoring.hpp"

@@ -1,5 +1,6 @@
 #include "tasks/train/fno.hpp"
 
+#include "operators/measured_loads.hpp"
 #include "physics/adaptive.hpp"
 #include "physics/newmark.hpp"
 #include "saved/models.hpp"
@@ -149,15 +150,13 @@ struct LawPlan final : Plan {
           relative_size(residual_error(system.law, excitation, motion).col(0), motion.col(0)));
       peaks.push_back(test.motion.col(0).abs().maxCoeff());
       const LoadExample fine = solved_example(loads.draw(again, 2), network.step / 2, solve);
-      twice.push_back(distance(
-          network.respond(network.excite(fine.load, network.step / 2, fine.load.size())), fine));
+      twice.push_back(distance(operator_solver(network)(fine.load, network.step / 2, {}), fine));
       if (keeps(responses, test)) responses.u.push_back(listed(motion.col(0)));
     }
     // The linear model is fitted to these very loads, which can only flatter it.
     const LinearOscillator best = fit_oscillator(unseen, network.step, network.oscillator.push);
     for (const LoadExample& test : unseen)
-      linear.push_back(
-          distance(DuhamelIntegral(best, network.step)(best.gain * test.load + best.push), test));
+      linear.push_back(distance(linear_solver(best)(test.load, network.step, {}), test));
 
     const LoadModel model{network, system.law, recipe.tolerance,
                           std::max(std::ranges::max(errors), std::ranges::max(twice))};
