@@ -123,21 +123,8 @@ Members ordinary_members(const MatrixXd& basis, const MatrixXd& features) {
 
 MatrixXd principal_components(MatrixXd scores) {
   scores.rowwise() -= scores.colwise().mean();
-  // The solver would take these steps itself, but with blocked products that are slow to compile.
-  MatrixXd squares = crossed(scores, scores);
-  squares /= std::max(squares.cwiseAbs().maxCoeff(), 1e-300);
-  const Eigen::Tridiagonalization<MatrixXd> reduced(squares);
-  Eigen::SelfAdjointEigenSolver<MatrixXd> solver;
-  solver.computeFromTridiagonal(reduced.diagonal(), reduced.subDiagonal());
-  MatrixXd axes = solver.eigenvectors().rightCols(kComponents).rowwise().reverse();
-  for (Eigen::Index i = squares.rows() - 1; i-- > 0;) {
-    VectorXd mirror = reduced.packedMatrix().col(i).tail(squares.rows() - 1 - i);
-    mirror[0] = 1;
-    for (auto axis : axes.colwise())
-      axis.tail(mirror.size()) -=
-          reduced.householderCoefficients()[i] * mirror.dot(axis.tail(mirror.size())) * mirror;
-  }
-  return product(scores, axes);
+  const Eigen::SelfAdjointEigenSolver<MatrixXd> solver(crossed(scores, scores));
+  return product(scores, solver.eigenvectors().rightCols(kComponents).rowwise().reverse());
 }
 
 }  // namespace
