@@ -8,7 +8,8 @@ namespace hailpinn {
 namespace {
 
 constexpr bool is_quartic(Term term) {
-  return std::ranges::count(std::array{"u", "u2", "u3", "u4", "v"}, kTerms[term].name) > 0;
+  const double u = kTerms[term].u_power, v = kTerms[term].v_power;
+  return v == 0 ? u == 1 || u == 2 || u == 3 || u == 4 : u == 0 && v == 1;
 }
 
 // The damped quartic of the substrates, without branches or sums of zeros.

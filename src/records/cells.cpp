@@ -190,7 +190,7 @@ Cell classify(std::string_view cell) {
 double residue_of(std::string_view cell, double value) {
   uint64_t whole = 0;
   const char* const end = cell.data() + cell.size();
-  const auto [mark, error] = std::from_chars(cell.data(), end, whole);
+  const auto [mark, error] = std::from_chars(cell.data(), cell.data() + cell.size(), whole);
   if (error != std::errc() || !(value < 1e19) || (mark != end && *mark != '.' && *mark != ','))
     return 0;
   double numerator = 0, denominator = 1;

@@ -62,7 +62,8 @@ size_t check_elements(const std::filesystem::path& path, std::string_view bytes)
 template <class Number>
 std::vector<double> widened(const matvar_t& array) {
   const auto* first = static_cast<const Number*>(array.data);
-  return {first, first + array.nbytes / sizeof(Number)};
+  const size_t count = array.nbytes / sizeof(Number);
+  return {first, first + count};
 }
 
 std::vector<double> numbers_of(const matvar_t& array) {

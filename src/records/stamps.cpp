@@ -78,8 +78,11 @@ bool scan_date(Scanner& in, Stamp& stamp) {
       return stamp.has_date();
     }
     if (fields[i].empty()) fields[i] = in.letters();
-    if (fields[i].empty() || (i < 2 && !(marks[i] = in.take("-/., ")))) return false;
-    if (i < 2) in.blanks();
+    if (fields[i].empty()) return false;
+    if (i == 2) break;
+    marks[i] = in.take("-/., ");
+    if (!marks[i]) return false;
+    in.blanks();
   }
   const auto& [a, b, c] = fields;
   const bool named = is_name(a) || is_name(b);

@@ -73,9 +73,11 @@ class Resolution {
 
   // The step of the last digit in that row.
   double at(size_t row, const Column& column) const {
-    double step = quantum;
-    for (double limit = longest_; std::abs(column.values[row]) >= limit && limit > 0; limit *= 10)
+    double step = quantum, limit = longest_;
+    while (std::abs(column.values[row]) >= limit && limit > 0) {
       step *= 10;
+      limit *= 10;
+    }
     return step;
   }
 

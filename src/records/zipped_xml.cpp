@@ -99,8 +99,8 @@ bool ZippedXml::read(const std::string& part, const Open& open, const Close& clo
   uLong checksum = 0;
   for (int size = 1; size > 0;) {
     size = unzReadCurrentFile(archive_.get(), block.data(), block.size());
-    if (size < 0 || (total += size) > stated.uncompressed_size)
-      damaged(cite(part) + " cannot be unpacked");
+    total += std::max(size, 0);
+    if (size < 0 || total > stated.uncompressed_size) damaged(cite(part) + " cannot be unpacked");
     checksum = crc32(checksum, reinterpret_cast<const Bytef*>(block.data()), size);
     if (!parser.feed(block.data(), size)) damaged(cite(part) + " is not valid XML");
   }

@@ -57,7 +57,7 @@ class UserDataCopier {
       };
       copy_attributes(group, made);
       for (const std::string& member : group.listObjectNames()) {
-        const std::string path = name + "/" + member;
+        const std::string path = std::string(name).append("/").append(member);
         if (!own_.contains(path)) {
           made();
           copy(path);

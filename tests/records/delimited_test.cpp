@@ -34,16 +34,16 @@ TEST(Delimited, EveryLayoutReadsAsTheCleanFile) {
            "x_mm\tt\n1.5\t0\n-2\t0.5\n3\t1\n",
            "X,CH1,Start,Increment,\nSequence,mm,-2,0.5\n4,1.5,\n5,-2,\n6,3,\n",
            "Y_Unit_Label\tmm\t\nDelta_X\t0,5\t\nX_Value\tA\tComment\n\t1,5\n\t-2\tbump\n\t3\n",
-           "Sample Interval,CH1:0.5\nVertical Units,CH1:mm,,\nHorizontal Units,us,,\nSource,CH1\n"
-           "Second,Value\n0,1.5\n0.5,-2\n1,3\n",
-           "Vertical Units,CH1:mm "
-           "CH2:V,,\nSource,CH1,CH2\nSecond,Value,Value\n0,1.5,0\n0.5,-2,0\n1,3,0\n",
+           ("Sample Interval,CH1:0.5\nVertical Units,CH1:mm,,\nHorizontal Units,us,,\nSource,CH1\n"
+            "Second,Value\n0,1.5\n0.5,-2\n1,3\n"),
+           ("Vertical Units,CH1:mm CH2:V,,\nSource,CH1,CH2\n"
+            "Second,Value,Value\n0,1.5,0\n0.5,-2,0\n1,3,0\n"),
            "CH1(mm),t0 = 0s, tInc = 5e-01,\n1.5,,\n-2,,\n3,,\n",
            "CH1(mm),t0 = 0s, tInc = 5e-01\n1.5\n-2\n3\n",
            "Ice ball 7.5 g\nmm\n# dt = 0.5\n1.5\n-2\n3\n",
            "Uhrzeit,Zeit (s),x_mm\n12:00:00,0,1.5\n12:00:00,0.5,-2\n12:00:01,1,3\n",
-           "timestamp x_mm\n2024-05-01 10:00:00.0 1.5\n2024-05-01 10:00:00.5 -2\n2024-05-01 "
-           "10:00:01.0 3\n",
+           ("timestamp x_mm\n2024-05-01 10:00:00.0 1.5\n2024-05-01 10:00:00.5 -2\n"
+            "2024-05-01 10:00:01.0 3\n"),
            "t,x_mm\n10:00:00,1.5\n10:00:00.5,-2\n10:00:01,3\nMean,0.83\n",
            "Horizontal Units,s,,0,1.5,\nVertical Units,mm,,0.5,-2,\n,,,1,3,\n",
        }) {
