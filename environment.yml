@@ -19,6 +19,7 @@ dependencies:
   - minizip=4.0
   - expat=2.8
   - zlib=1.3
+  - symengine=0.14
   - libboost-devel=1.91
   - tomlplusplus=3.3
   - nlohmann_json=3.12

@@ -5,7 +5,7 @@ set(staged ${PROJECT_BINARY_DIR}/staged)
 
 # The core is every layer that knows no files, MPI or terminal.
 set(core ${layers})
-list(REMOVE_ITEM core records study store saved predict tasks campaign cli)
+list(REMOVE_ITEM core records study store formula saved predict tasks campaign cli)
 add_library(hailpinn_core INTERFACE)
 foreach(layer ${core})
   target_link_libraries(hailpinn_core INTERFACE hailpinn_${layer})

@@ -1,7 +1,7 @@
 #include "campaign/batching.hpp"
 
 #include "base/error.hpp"
-#include "campaign/module.hpp"
+#include "store/module.hpp"
 
 namespace hailpinn {
 namespace {

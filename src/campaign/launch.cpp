@@ -4,8 +4,8 @@
 
 #include "base/error.hpp"
 #include "base/format.hpp"
-#include "campaign/module.hpp"
 #include "campaign/transport.hpp"
+#include "store/module.hpp"
 
 namespace hailpinn {
 namespace {

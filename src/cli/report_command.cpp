@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <system_error>
 
-#include "campaign/module.hpp"
 #include "cli/commands.hpp"
+#include "store/module.hpp"
 
 namespace hailpinn {
 

@@ -18,7 +18,8 @@ Summary summary_or_unstopped(const System& system, const Shot& shot) {
 std::vector<Spread> outcomes(const MeasuredLaw& law, const Shot& shot, const Summary& summary,
                              const Sampling& sampling) {
   System system = law.system;
-  const bool lossy = system.law.has(Role::damping) || system.law.has(Role::hysteretic);
+  const bool lossy =
+      system.formula || system.law.has(Role::damping) || system.law.has(Role::hysteretic);
   const double energy =
       system.unilateral() && shot.u0 == 0 ? system.mass.value_or(1) * shot.v0 * shot.v0 / 2 : 0;
   const auto listed = [&](const Summary& each) -> Eigen::VectorXd {

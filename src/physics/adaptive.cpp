@@ -4,12 +4,14 @@
 #include "base/format.hpp"
 #include "base/interrupt.hpp"
 #include "physics/dormand_prince.hpp"
+#include "physics/event_solver.hpp"
 #include "physics/scales.hpp"
 #include "physics/trajectory.hpp"
 
 namespace hailpinn {
 
 Response solve_adaptive(const System& system, const Shot& shot, double tolerance) {
+  if (has_events(system)) return solve_events_adaptively(system, shot, tolerance);
   using Vector = std::array<double, 3>;
   const Law& law = system.law;
   const Scales scales = natural_scales(system, shot);
@@ -55,16 +57,12 @@ Response solve_adaptive(const System& system, const Shot& shot, double tolerance
         const double size = 1e-3 + std::abs(y[k]) + h * std::abs(slope[k]);
         error = std::max(error, std::abs(h * trial.error[k]) / (tolerance * size));
       }
-      if (error > 1) {
-        step = h * std::max(0.9 / std::cbrt(error), 0.2);
-      } else {
-        if (!last && error < 0.5) step *= std::min(0.9 * std::pow(error, -0.2), 4.5);
-        t = last ? leg_end : t + h;
-        y = trial.end;
-        slope = trial.end_rate;
-      }
+      if (error > 1 || !last) step = next_step(h, error);
       if (t + step == t) throw_runaway(t);
       if (error > 1) continue;
+      t = last ? leg_end : t + h;
+      y = trial.end;
+      slope = trial.end_rate;
       scales.check_bounded(t, state_of(y));
       keep(t);
       // A hundredth of the way through the steps, it is plain if they will be far from enough.

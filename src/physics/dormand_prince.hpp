@@ -1,6 +1,8 @@
 #pragma once
 
+#include <algorithm>
 #include <array>
+#include <cmath>
 
 namespace hailpinn {
 
@@ -41,5 +43,11 @@ struct DormandPrince {
     }
   }
 };
+
+// The length of the next try, after a step of `h` whose error was so many times the allowed one.
+inline double next_step(double h, double error) {
+  if (error > 1) return h * std::max(0.9 / std::cbrt(error), 0.2);
+  return error < 0.5 ? h * std::min(0.9 * std::pow(error, -0.2), 4.5) : h;
+}
 
 }  // namespace hailpinn

@@ -3,6 +3,7 @@
 #include "base/error.hpp"
 #include "base/format.hpp"
 #include "base/interrupt.hpp"
+#include "physics/event_solver.hpp"
 
 namespace hailpinn {
 namespace {
@@ -188,6 +189,7 @@ void run_newmark(const System& system, const Shot& shot, const Scales& scales, d
 }
 
 Response solve_newmark(const System& system, const Shot& shot, long steps) {
+  if (has_events(system)) return solve_events_evenly(system, shot, steps);
   const Scales scales = natural_scales(system, shot);
   const auto count = static_cast<double>(steps);
   if (shot.duration) return integrate(system, shot, scales, *shot.duration / count, steps);

@@ -45,9 +45,12 @@ double hailstone_mass(double diameter) {
 }
 
 System with_striker(System system, double mass) {
+  const double gravity = system.gravity;
+  system.set_gravity(0);
   for (double& coefficient : system.law.coefficients) {
     coefficient = coefficient * (system.mass.value() / mass);
   }
+  system.set_gravity(gravity);
   system.mass = mass;
   return system;
 }

@@ -25,33 +25,37 @@ std::optional<double> find_separation(const System& system, const Path& path) {
 
 Response::Response(const System& system, Path path, std::optional<double> duration)
     : system_(&system), path_(std::move(path)) {
-  if (system.unilateral()) contact_time_ = find_separation(system, path_);
+  contact_time_ =
+      system.unilateral() && !path_.sample ? find_separation(system, path_) : path_.separation;
   if (contact_time_) exit_ = path_.at(*contact_time_);
   if (!duration && !contact_time_) {
     throw Failure(formatted("the striker has not left after {:.4g} s: give conditions.duration",
                             path_.knots.back()));
   }
   end_ = duration ? *duration : *contact_time_;
+  if (!path_.sample && system.gravity != 0 && end_ > contact_time_.value_or(end_))
+    throw Failure("under gravity, a trained model ends at separation: give no duration beyond it");
 }
 
 State Response::state(double t) const {
-  if (!contact_time_ || t < *contact_time_) return path_.at(t);
+  if (path_.sample || !contact_time_ || t < *contact_time_) return path_.at(t);
   return {exit_.u + exit_.v * (t - *contact_time_), exit_.v, exit_.z};
 }
 
 Sample sample_at(const System& system, double t, const State& state, bool in_contact) {
-  if (!in_contact) return {t, state.u, state.v, 0, 0};
-  const double force = system.law.contact_force(state);
-  const double push = system.law.coefficients[kLoadTerm] * system.load(t);
+  if (!in_contact) return {t, state.u, state.v, system.gravity, 0};
+  const double force = system.contact_force(state);
+  const double push = system.law.coefficients[kLoadTerm] * system.load(t) + system.gravity;
   return {t, state.u, state.v, push - force, force * system.mass.value_or(1)};
 }
 
 Sample Response::sample(double t, const State& state) const {
+  if (path_.sample) return path_.sample(t);
   return sample_at(*system_, t, state, !contact_time_ || t < *contact_time_);
 }
 
 double Response::peak(const std::function<double(double, const State&)>& quantity) const {
-  const double last = std::min(end_, contact_time_.value_or(end_));
+  const double last = path_.sample ? end_ : std::min(end_, contact_time_.value_or(end_));
   const auto size = [&](double t) { return std::abs(quantity(t, path_.at(t))); };
   std::vector<double> times(path_.knots.begin(), std::ranges::lower_bound(path_.knots, last));
   times.push_back(last);
@@ -73,7 +77,9 @@ Summary Response::summary() const {
   constexpr double kNone = std::numeric_limits<double>::quiet_NaN();
   const bool left = contact_time_ && *contact_time_ <= end_;
   const double impact_speed = path_.at(0).v;
-  return {left ? *contact_time_ : kNone, peak([](double, const State& state) { return state.u; }),
+  return {left ? *contact_time_ : kNone, peak([&](double, const State& state) {
+            return system_->unilateral() ? std::max(state.u, 0.0) : state.u;
+          }),
           peak([&](double t, const State& state) { return sample(t, state).a; }),
           peak([&](double t, const State& state) { return sample(t, state).force; }),
           left && impact_speed > 0 ? -exit_.v / impact_speed : kNone};

@@ -7,15 +7,18 @@
 
 namespace hailpinn {
 
+struct Sample {
+  double t, u, v, a;
+  double force;  // of the contact: in N, or per unit mass when the system has no mass
+};
+
 // A solution of the equation with the law acting throughout, from any solver or network.
 struct Path {
   std::function<State(double)> at;
   std::vector<double> knots;  // from 0 to its end, close enough to show every turn
-};
-
-struct Sample {
-  double t, u, v, a;
-  double force;  // of the contact: in N, or per unit mass when the system has no mass
+  // From a solver that has followed the flights too, and knows forces that the terms do not.
+  std::function<Sample(double)> sample;
+  std::optional<double> separation;
 };
 
 Sample sample_at(const System& system, double t, const State& state, bool in_contact);
@@ -31,7 +34,7 @@ struct Summary {
 // A path cut at separation and continued in free flight. `system` must outlive it.
 class Response {
  public:
-  // Throws Failure if there is neither a duration nor a separation.
+  // Throws Failure if there is neither a duration nor a separation, or if that flight has weight.
   Response(const System& system, Path path, std::optional<double> duration);
 
   [[nodiscard]] double end() const { return end_; }

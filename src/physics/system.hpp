@@ -2,6 +2,7 @@
 
 #include <optional>
 
+#include "physics/formula.hpp"
 #include "physics/law.hpp"
 #include "physics/load.hpp"
 
@@ -22,11 +23,23 @@ struct System {
   Contact contact = Contact::bonded;
   Load load;
   std::optional<double> mass;  // kg that the terms are per; without it forces are per unit mass
+  // Along u. The term `const` of the law includes minus this, so that every solver feels it.
+  double gravity = 0;
+  // A typed law, which adds to the terms. Only the solvers of physics/event_solver.hpp know it.
+  std::shared_ptr<const Formula> formula;
+  std::vector<double> parameters;  // in its order
 
   [[nodiscard]] bool unilateral() const { return contact == Contact::unilateral; }
 
+  // Of the terms, per unit mass and without the weight.
+  [[nodiscard]] double contact_force(const State& state) const {
+    return law.contact_force(state) + gravity;
+  }
+  void set_gravity(double value) {
+    law.coefficients[kConstTerm] += std::exchange(gravity, value) - value;
+  }
   [[nodiscard]] double contact_margin(const State& state) const {
-    return hailpinn::contact_margin(state, law.contact_force(state));
+    return hailpinn::contact_margin(state, contact_force(state));
   }
 };
 

@@ -1,1 +1,1 @@
-hailpinn_layer(saved USES operators store PRIVATE HighFive::HighFive)
+hailpinn_layer(saved USES formula operators PRIVATE HighFive::HighFive)

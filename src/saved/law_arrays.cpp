@@ -2,6 +2,7 @@
 
 #include "base/error.hpp"
 #include "base/format.hpp"
+#include "saved/formula_arrays.hpp"
 #include "saved/scalar_arrays.hpp"
 #include "store/results_file.hpp"
 
@@ -13,6 +14,7 @@ template <class System, class Visit>
 void law_scalars(System& system, Visit visit) {
   visit("unilateral", system.contact, "");
   visit("mass", system.mass, "kg");
+  visit("gravity", system.gravity, "m/s^2");
   visit("sign_width", system.law.sign_width, "m/s");
   visit("bouc_wen_a", system.law.hysteresis.a, "");
   visit("bouc_wen_beta", system.law.hysteresis.beta, "1/m^n");
@@ -96,6 +98,7 @@ void read_covariance(const std::filesystem::path& file, int64_t run, MeasuredLaw
 void add_law(Result& result, const System& system) {
   law_scalars(system, scalar_writer(result, "law"));
   if (system.law.network) add_network(result, *system.law.network);
+  if (system.formula) add_formula(result, system);
 }
 
 void add_measurement(Result& result, const MeasuredLaw& law) {
@@ -114,11 +117,12 @@ MeasuredLaw read_law(const std::filesystem::path& file, int64_t run) {
   MeasuredLaw law;
   law_scalars(law.system, scalar_reader(arrays));
   law.system.law.network = read_network(arrays, formatted("{}, run {}", file.string(), run));
+  read_formula(file, arrays, law.system);
   measurement_scalars(law, scalar_reader(arrays));
   const auto finite = [](double x) { return std::isfinite(x); };
   const System& system = law.system;
   if (arrays["sign_width"].values.empty() || !(system.law.sign_width > 0) ||
-      !std::ranges::all_of(system.law.coefficients, finite) ||
+      !std::ranges::all_of(system.law.coefficients, finite) || !finite(system.gravity) ||
       system.contact > Contact::unilateral || !(system.mass.value_or(1) > 0)) {
     throw InputError(formatted("{}: the law of run {} is damaged", file.string(), run));
   }

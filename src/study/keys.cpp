@@ -60,7 +60,13 @@ const Key* KeyTable::find(std::string_view name) const {
                         rest > kRecord.size() && rest < kRecord.size() + 6;
   const auto found =
       numbered ? positions_.find("record" + std::string(name.substr(rest))) : positions_.find(name);
-  return found == positions_.end() ? nullptr : &keys_[found->second];
+  if (found != positions_.end()) return &keys_[found->second];
+  const size_t leaf = name.rfind('.') + 1;
+  const bool word =
+      leaf < name.size() && name.size() - leaf <= 40 && name[leaf] > '9' &&
+      name.find_first_not_of("abcdefghijklmnopqrstuvwxyz_0123456789", leaf) == name.npos;
+  const auto any = positions_.find(std::string(name.substr(0, leaf)) + "NAME");
+  return word && any != positions_.end() ? &keys_[any->second] : nullptr;
 }
 
 std::string KeyTable::to_markdown() const {

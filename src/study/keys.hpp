@@ -34,13 +34,18 @@ inline constexpr Limits kPositive{.low = 0, .above = true};
 inline constexpr Limits kNotNegative{.low = 0};
 
 struct Key {
-  std::string name;  // "record.file" stands for that key of every record
+  // "record.file" stands for that key of every record, and "table.NAME" for any word of the user's.
+  std::string name;
   Type type;
   std::string help;
   std::optional<Value> fallback;
   Limits limits;
   std::vector<std::string> choices;
 
+  // Its name in a message about this use of it.
+  [[nodiscard]] std::string_view shown(std::string_view used) const {
+    return name.ends_with(".NAME") ? used : name;
+  }
   // What a value must be, to follow "must be".
   [[nodiscard]] std::string rule() const;
   [[nodiscard]] int position(std::string_view choice) const {

@@ -19,7 +19,7 @@ void Settings::apply(const Settings& patch) {
 
 const Setting* Settings::setting(std::string_view key) const {
   auto found = given.find(declared(key).name);
-  if (found == given.end() && key.starts_with("record.")) found = given.find(key);
+  if (found == given.end()) found = given.find(key);
   return found == given.end() ? nullptr : &found->second;
 }
 
@@ -74,7 +74,7 @@ const std::string& Settings::place(std::string_view key) const {
 }
 
 void Settings::refuse(std::string_view key, std::string_view rule) const {
-  throw InputError(formatted("{}: {} {}", place(key), declared(key).name, rule));
+  throw InputError(formatted("{}: {} {}", place(key), declared(key).shown(key), rule));
 }
 
 void Settings::missing(std::string_view key) const {

@@ -188,8 +188,10 @@ void collect(const toml::node& node, const std::string& name, const Origin& orig
   const Key* key = keys.find(name);
   // `offset` may be one number, or a table of them.
   if (key && !(node.is_table() && is_table_name(keys, key->name))) {
+    Key own = *key;
+    own.name = key->shown(name);
     const auto [old, fresh] =
-        into.given.try_emplace(name, Converter(*key, origin).convert(node), place_of(node, origin));
+        into.given.try_emplace(name, Converter(own, origin).convert(node), place_of(node, origin));
     if (!fresh)
       refuse_at(node, origin, formatted("{} is already set at {}", name, old->second.place));
   } else if (name == "record" && node.is_array_of_tables()) {

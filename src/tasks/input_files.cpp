@@ -44,7 +44,10 @@ std::vector<SavedLaw> read_laws(const std::filesystem::path& file, std::optional
 
 std::string fingerprint_of(const Result& result) {
   std::string parts;
-  for (const Array& array : result.arrays) parts += std::to_string(checksum_of(array.values));
+  for (const Array& array : result.arrays) {
+    parts += std::to_string(checksum_of(array.values));
+    for (const Axis& axis : array.axes) parts += join(axis.labels);
+  }
   return parts;
 }
 

@@ -43,6 +43,7 @@ void read_baselines(const Settings& settings, InputFiles& files, AssessJob& job)
   for (const std::string& path : paths.value_or(std::vector<std::string>{})) {
     for (auto [name, law] :
          *at_key(settings, "assess.baselines", [&] { return &files.laws(path, run); })) {
+      check_scope(settings, "assess.baselines", law.system, Scope::terms);
       if (!law.system.mass) law.system.mass = mass;
       if (mass) law = with_striker(std::move(law), *mass);
       job.baselines.push_back(job.synthetic ? law : with_stated_striker(settings, law));

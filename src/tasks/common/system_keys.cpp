@@ -1,6 +1,7 @@
 // The keys that describe the equation and its start, and what is reported of its motion.
 
 #include "base/format.hpp"
+#include "physics/catalogue.hpp"
 #include "physics/presets.hpp"
 #include "tasks/common/system_setup.hpp"
 
@@ -10,9 +11,10 @@ KeyGroup system_keys() {
   using enum Type;
   std::vector<std::string> known_names;
   for (const Preset& known : presets()) known_names.emplace_back(known.name);
+  for (const NamedLaw& known : catalogue()) known_names.emplace_back(known.name);
   Keys keys{{"system.preset",
              choice,
-             "A built-in system. The three substrates are stand-ins.",
+             "A built-in system or a named law. The three substrates and `ice` are stand-ins.",
              {},
              {},
              known_names}};
@@ -24,12 +26,16 @@ KeyGroup system_keys() {
   }
   // clang-format off
   keys.insert(keys.end(), {
+    {"system.force", text, "An expression, in N, that resists the motion and adds to the terms."},
+    {"system.states.NAME", text, "The rate of a further state of that force, which starts at 0."},
+    {"system.parameters.NAME", number, "Of that force or of a named law, in SI."},
+    {"system.gravity", number, "Along u, in m/s^2. By default the saved law's, or 0."},
     {"system.from", path, "A results file whose law is used, with its uncertainty, in place of a "
      "preset."},
     {"system.run", integer, "Its run, if it holds several identified laws.", {}, kNotNegative},
-    {"system.measured_to", number, "The largest displacement that a typed law was measured at, in "
+    {"system.measured_to", number, "The largest displacement that a stated law was measured at, in "
      "m. Results beyond it are marked.", {}, kPositive},
-    {"system.contact", choice, "Unilateral for the substrates. Needed for other laws with even "
+    {"system.contact", choice, "Unilateral for the substrates and the named laws. Needed for other laws with even "
      "powers or Hertz terms and no load; otherwise bonded.", {}, {}, {"unilateral", "bonded"}},
     {"system.mass", number, "The mass that the terms are per, in kg. Without it, forces are per "
      "unit mass.", {}, kPositive},

@@ -3,6 +3,7 @@
 #include "base/format.hpp"
 #include "physics/presets.hpp"
 #include "physics/scales.hpp"
+#include "tasks/common/formula_setup.hpp"
 #include "tasks/common/load_setup.hpp"
 #include "tasks/common/result_rows.hpp"
 
@@ -11,7 +12,7 @@ namespace {
 
 const Preset* chosen_preset(const Settings& settings) {
   const auto name = settings.find<std::string>("system.preset");
-  return name ? &preset(*name) : nullptr;
+  return name && !named_law(settings) ? &preset(*name) : nullptr;
 }
 
 Contact read_contact(const Settings& settings, const System& system, const Unstated& unstated,
@@ -20,7 +21,7 @@ Contact read_contact(const Settings& settings, const System& system, const Unsta
     return !unstated.candidates && kTerms[term].parity == Parity::one_sided;
   };
   const bool evident =
-      chosen_preset(settings) || settings.has("system.from") || loaded ||
+      settings.has("system.preset") || settings.has("system.from") || loaded ||
       !(system.law.has(Parity::one_sided) || std::ranges::any_of(unstated.terms, one_sided));
   if (!evident && !settings.has("system.contact")) {
     settings.refuse("system.contact",
@@ -39,11 +40,16 @@ MeasuredLaw base_law(const Settings& settings, InputFiles& files, const Unstated
   const auto run = settings.find<int64_t>("system.run");
   if (!file) {
     if (run) settings.refuse("system.run", "needs system.from, the results file");
-    if (!known && unstated.terms.empty() && !settings.first_under("system.terms."))
-      settings.refuse("system.preset", "is missing; give it, or system.terms, or system.from");
+    if (const NamedLaw* named = named_law(settings))
+      return {{.contact = Contact::unilateral, .mass = named->mass}};
+    if (!known && unstated.terms.empty() && !settings.first_under("system.terms.") &&
+        !settings.has("system.force"))
+      settings.refuse("system.preset",
+                      "is missing; give it, or system.terms, system.force or system.from");
     return {known ? known->system : System{}};
   }
-  if (known) settings.refuse("system.from", "cannot be given with system.preset");
+  if (settings.has("system.preset"))
+    settings.refuse("system.from", "cannot be given with system.preset");
   const auto& laws = *at_key(settings, "system.from", [&] { return &files.laws(*file, run); });
   if (laws.size() > 1) {
     settings.refuse("system.from",
@@ -60,6 +66,14 @@ MeasuredLaw base_law(const Settings& settings, InputFiles& files, const Unstated
 
 }  // namespace
 
+void check_scope(const Settings& settings, std::string_view key, const System& system,
+                 Scope scope) {
+  if (system.formula && scope < Scope::typed)
+    settings.refuse(key, "gives a typed or named law, which only the task simulate takes");
+  if (system.gravity != 0 && scope < Scope::gravity)
+    settings.refuse(key, "gives gravity, which only simulate and the training of a surrogate take");
+}
+
 MeasuredLaw with_stated_striker(const Settings& settings, MeasuredLaw law) {
   const auto mass = settings.find<double>("conditions.mass");
   const auto diameter = settings.find<double>("conditions.diameter");
@@ -73,12 +87,17 @@ MeasuredLaw with_stated_striker(const Settings& settings, MeasuredLaw law) {
   return with_striker(std::move(law), mass ? *mass : hailstone_mass(*diameter));
 }
 
-MeasuredLaw read_measured_law(const Settings& settings, InputFiles& files,
-                              const Unstated& unstated) {
+MeasuredLaw read_measured_law(const Settings& settings, InputFiles& files, const Unstated& unstated,
+                              Scope scope) {
   MeasuredLaw measured = base_law(settings, files, unstated);
   System& system = measured.system;
   Law& law = system.law;
   system.mass = settings.find("system.mass", system.mass);
+  check_scope(settings, "system.from", system, scope);
+  read_typed_law(settings, system);
+  check_scope(settings, named_law(settings) ? "system.preset" : "system.force", system, scope);
+  double gravity = settings.get("system.gravity", system.gravity);
+  system.set_gravity(0);
   if (const auto reach = settings.find<double>("system.measured_to")) {
     measured.u_low = 0;
     measured.u_high = reach;
@@ -110,6 +129,13 @@ MeasuredLaw read_measured_law(const Settings& settings, InputFiles& files,
   if (loaded && system.unilateral()) {
     settings.refuse("system.contact", "must be \"bonded\" when there is a load");
   }
+  // A contact cannot pull, so a constant that drives the striker in is its weight.
+  if (double& constant = law.coefficients[kConstTerm]; scope >= Scope::gravity &&
+                                                       system.unilateral() && constant < 0 &&
+                                                       settings.has("system.terms.const"))
+    gravity -= std::exchange(constant, 0);
+  system.set_gravity(gravity);
+  check_scope(settings, "system.gravity", system, scope);
   return with_stated_striker(settings, std::move(measured));
 }
 
@@ -132,6 +158,9 @@ Family read_family(const Settings& settings, const System& system, bool as_range
   if (!system.unilateral()) {
     if (!family.duration) settings.missing("conditions.duration");
     check_load(settings, with_sign_width(system, settings, family), family.shot(family.slowest()));
+  } else if (as_range && system.gravity != 0 && family.duration) {
+    settings.refuse("conditions.duration",
+                    "cannot be given in training under gravity: the model ends at separation");
   } else if (family.u0 < 0) {
     settings.refuse("conditions.u0",
                     "must be at least 0 for unilateral contact, which begins at u = 0");

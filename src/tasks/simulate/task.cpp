@@ -92,7 +92,7 @@ class NewmarkError {
 class Simulator final : public Plan {
  public:
   Simulator(const Settings& settings, InputFiles& files)
-      : law_(read_measured_law(settings, files)),
+      : law_(read_measured_law(settings, files, {}, Scope::typed)),
         diameters_(settings.numbers("hail.diameter")),
         strikes_(settings.first_under("hail.") ? hailstones(settings, law_)
                                                : listed_speeds(settings, law_)),
@@ -120,6 +120,8 @@ class Simulator final : public Plan {
         summary = response.summary();
         for (int i = 0; i < points_; ++i)
           curve[i] = response.sample(grid_time(response.end(), i, points_));
+        if (law.system.unilateral() && !shot.duration && !response.contact_time())
+          remark(result, formatted("at {} m/s the striker never leaves", shot.v0));
         if (newmark_) error.add(response, law.system, shot, steps_);
       } catch (const Failure&) {
         // Far beyond its range a fitted law may turn over, which leaves the smaller stones valid.

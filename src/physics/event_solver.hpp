@@ -1,0 +1,18 @@
+#pragma once
+
+// The solvers' way with a typed law, and with a striker that may come back. The turns of the motion
+// and the separation are events, which it locates. Call it through solve_adaptive() and
+// solve_newmark(), whose contracts it has.
+
+#include "physics/response.hpp"
+
+namespace hailpinn {
+
+inline bool has_events(const System& system) {
+  return system.formula || (system.unilateral() && system.gravity != 0);
+}
+
+Response solve_events_adaptively(const System& system, const Shot& shot, double tolerance);
+Response solve_events_evenly(const System& system, const Shot& shot, long steps);
+
+}  // namespace hailpinn
