@@ -1,6 +1,7 @@
 #include "formula/compile.hpp"
 
 #include <mutex>
+#include <span>
 
 #include "base/format.hpp"
 #include "formula/expression.hpp"
@@ -14,19 +15,17 @@ namespace {
 constexpr std::array<std::string_view, Formula::first_state> kInputs{"u",     "v",  "t",   "load",
                                                                      "u_max", "v0", "mass"};
 
-using Evaluate = decltype(Formula::evaluate);
-
-Evaluate machine_code(const std::vector<std::string>& expressions) {
+Formula machine_code(const std::vector<std::string>& expressions) {
   constexpr size_t kMostKept = 1000;
   static std::mutex mutex;
-  static std::map<std::vector<std::string>, Evaluate> kept;
+  static std::map<std::vector<std::string>, Formula> kept;
   const std::lock_guard lock(mutex);
   if (const auto found = kept.find(expressions); found != kept.end()) return found->second;
   static const auto open =
       reinterpret_cast<decltype(&hailpinn_open_symengine)>(load_module("symengine"));
-  Evaluate code;
+  Formula code;
   try {
-    open(expressions, Formula::first_state + Formula::kMostStates + Formula::kMostParameters, code);
+    open(expressions, code);
   } catch (const std::exception&) {
     throw FormulaError("",
                        "has a constant part with no real value, such as 1 / 0 or sqrt(-1), in "
@@ -50,17 +49,17 @@ std::shared_ptr<const Formula> compile(const FormulaText& text,
         text.states.rbegin()->first,
         formatted("is one too many: a law may have {} states", Formula::kMostStates));
   }
-  Formula formula{text};
+  std::vector<std::string> used;
+  bool remembers = false;
   const auto input_of = [&](const std::string& name) -> int {
     if (const auto state = text.states.find(name); state != text.states.end())
       return Formula::first_state + std::distance(text.states.begin(), state);
     const bool given = parameters && parameters->contains(name);
     if (const auto* own = std::ranges::find(kInputs, name); own != kInputs.end() && !given) {
-      formula.remembers |= own == &kInputs[Formula::u_max];
+      remembers |= own == &kInputs[Formula::u_max];
       return own - kInputs.begin();
     }
     if (parameters && !given) return -1;
-    std::vector<std::string>& used = formula.parameters;
     const auto place = std::ranges::find(used, name) - used.begin();
     if (place == Formula::kMostParameters)
       throw InputError(formatted("may have {} parameters", Formula::kMostParameters));
@@ -78,7 +77,12 @@ std::shared_ptr<const Formula> compile(const FormulaText& text,
   add("", text.force);
   add("", text.braking.empty() ? text.force : text.braking);
   for (const auto& [state, rate] : text.states) add(state, rate);
-  formula.evaluate = machine_code(expressions);
+  Formula formula = machine_code(expressions);
+  const auto kinds = std::span(formula.kinds).subspan(Formula::first_state + states, used.size());
+  formula.kinds = std::vector(kinds.begin(), kinds.end());
+  formula.text = text;
+  formula.parameters = std::move(used);
+  formula.remembers = remembers;
   return std::make_shared<Formula>(std::move(formula));
 }
 

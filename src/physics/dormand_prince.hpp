@@ -14,8 +14,17 @@ struct DormandPrince {
   Vector end, end_rate;  // the rate at the end is the first of the next step
   Vector error{};        // its estimate, over the step's length
 
+  DormandPrince() = default;
   [[gnu::always_inline]] DormandPrince(const Vector& start, const Vector& start_rate, double t,
                                        double h, auto rate) {
+    take(start, start_rate, t, h, N,
+         [&](double at, const Vector& y, Vector& slope)
+             __attribute__((always_inline)) { slope = rate(at, y); });
+  }
+
+  // For a system of only the first `size` entries, whose rate(t, y, slope) writes them.
+  [[gnu::always_inline]] void take(const Vector& start, const Vector& start_rate, double t,
+                                   double h, size_t size, auto rate) {
     static constexpr double kTimes[] = {0.2, 0.3, 0.8, 8.0 / 9, 1, 1};
     static constexpr double kStages[6][6] = {
         {0.2},
@@ -26,22 +35,24 @@ struct DormandPrince {
         {35.0 / 384, 0, 500.0 / 1113, 125.0 / 192, -2187.0 / 6784, 11.0 / 84}};
     static constexpr double kError[] = {71.0 / 57600,      0,          -71.0 / 16695, 71.0 / 1920,
                                         -17253.0 / 339200, 22.0 / 525, -1.0 / 40};
-    Vector rates[7];
-    rates[0] = start_rate;
+    const auto stage = [&](int j) -> const Vector& { return j == 0 ? start_rate : inner_[j - 1]; };
 #pragma GCC unroll 6
     for (int i = 0; i < 6; ++i) {
-      for (size_t k = 0; k < N; ++k) {
+      for (size_t k = 0; k < size; ++k) {
         T mean{};
-        for (int j = 0; j <= i; ++j) mean += kStages[i][j] * rates[j][k];
+        for (int j = 0; j <= i; ++j) mean += kStages[i][j] * stage(j)[k];
         end[k] = start[k] + h * mean;
       }
-      rates[i + 1] = rate(t + kTimes[i] * h, end);
+      rate(t + kTimes[i] * h, end, i < 5 ? inner_[i] : end_rate);
     }
-    end_rate = rates[6];
-    for (size_t k = 0; k < N; ++k) {
-      for (int j = 0; j < 7; ++j) error[k] += kError[j] * rates[j][k];
+    for (size_t k = 0; k < size; ++k) {
+      error[k] = kError[6] * end_rate[k];
+      for (int j = 0; j < 6; ++j) error[k] += kError[j] * stage(j)[k];
     }
   }
+
+ private:
+  Vector inner_[5];
 };
 
 // The length of the next try, after a step of `h` whose error was so many times the allowed one.

@@ -25,11 +25,30 @@ struct System {
   std::optional<double> mass;  // kg that the terms are per; without it forces are per unit mass
   // Along u. The term `const` of the law includes minus this, so that every solver feels it.
   double gravity = 0;
-  // A typed law, which adds to the terms. Only the solvers of physics/event_solver.hpp know it.
+  // A typed law, which adds to the terms. `Law` and its users know nothing of it.
   std::shared_ptr<const Formula> formula;
   std::vector<double> parameters;  // in its order
 
   [[nodiscard]] bool unilateral() const { return contact == Contact::unilateral; }
+
+  // A term's coefficient, or a parameter of the typed law.
+  [[nodiscard]] double& number(Term term) {
+    return is_typed(term) ? parameters[term - kTermCount] : law.coefficients[term];
+  }
+  [[nodiscard]] double number(Term term) const { return const_cast<System&>(*this).number(term); }
+  [[nodiscard]] Term numbers() const { return kTermCount + static_cast<int>(parameters.size()); }
+  [[nodiscard]] std::string_view name(Term term) const {
+    return is_typed(term) ? formula->parameters[term - kTermCount] : kTerms[term].name;
+  }
+  [[nodiscard]] Formula::Kind kind(Term term) const {
+    return is_typed(term) ? formula->kinds[term - kTermCount] : Formula::Kind::plain;
+  }
+  // -1 if there is none. A parameter hides a term of its name.
+  [[nodiscard]] Term find(std::string_view wanted) const {
+    Term term = numbers() - 1;
+    while (term >= 0 && name(term) != wanted) --term;
+    return term;
+  }
 
   // Of the terms, per unit mass and without the weight.
   [[nodiscard]] double contact_force(const State& state) const {

@@ -59,6 +59,8 @@ inline constexpr std::tuple kTermTable{
         [](const TermInput& x) { return Slopes{x.v, 0, 1}; }},
     TermDefinition{{"v_abs_v", "1/m", Role::damping, Parity::odd, Prevalence::common},
         [](const TermInput& x) { return Slopes{x.v * std::abs(x.v), 0, 2 * std::abs(x.v)}; }},
+    TermDefinition{{"u2_v", "1/(m^2 s)", Role::damping, Parity::odd, Prevalence::rare, 2, 1},
+        [](const TermInput& x) { return Slopes{x.u * x.u * x.v, 2 * x.u * x.v, x.u * x.u}; }},
     TermDefinition{{"sign_v", "m/s^2", Role::damping, Parity::odd},
         [](const TermInput& x) {
           const double sign = std::tanh(x.v / x.sign_width);
@@ -92,7 +94,8 @@ inline constexpr std::tuple kTermTable{
 };
 // clang-format on
 
-using Term = int;  // an index into the table
+// An index into the table. Those past its end stand for the parameters of a system's typed law.
+using Term = int;
 inline constexpr int kTermCount = std::tuple_size_v<decltype(kTermTable)>;
 inline constexpr auto kTerms =
     std::apply([](const auto&... term) { return std::array{term.info...}; }, kTermTable);
@@ -109,6 +112,8 @@ inline constexpr Term kConstTerm = find_term("const");
 inline constexpr Term kLoadTerm = find_term("load");
 inline constexpr Term kPotentialTerm = find_term("potential");
 inline constexpr Term kDissipationTerm = find_term("dissipation");
+
+constexpr bool is_typed(Term term) { return term >= kTermCount; }
 
 // Its shape is not a formula but Law::network.
 constexpr bool is_learned(Term term) { return term == kPotentialTerm || term == kDissipationTerm; }
