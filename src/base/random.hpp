@@ -6,7 +6,14 @@
 namespace hailpinn {
 
 // The numbers are part of every seeded result, so they never change.
-enum class Purpose : uint32_t { weights = 1, noise = 2, collocation = 3, bootstrap = 4, data = 5 };
+enum class Purpose : uint32_t {
+  weights = 1,
+  noise = 2,
+  collocation = 3,
+  bootstrap = 4,
+  data = 5,
+  starts = 6
+};
 
 // A stream keyed by seed, purpose and index (a record or a replicate), never by method or rank.
 // The distributions are spelt out because those of <random> differ between standard libraries.

@@ -12,10 +12,24 @@ enum class Channel { displacement, velocity, acceleration, force };
 inline constexpr std::array<std::string_view, 4> kChannelNames = {"displacement", "velocity",
                                                                   "acceleration", "force"};
 
+// A low-pass filter that a record has been through.
+struct Filter {
+  enum class Kind { butterworth, bessel };
+
+  Kind kind = Kind::butterworth;
+  int order = 0;           // 0 for none
+  double cutoff = 0;       // in Hz, at -3 dB
+  double cutoff_sd = 0;    // likewise
+  bool phaseless = false;  // digital, and run forward and then backward; otherwise analogue
+};
+
 struct Signal {
   Channel channel = Channel::displacement;
   std::vector<double> values;    // SI, one per time; NaN where the sample is missing
-  std::optional<double> offset;  // measured = true + offset; estimated when absent
+  std::optional<double> offset;  // measured = gain x true + offset; estimated when absent
+  double offset_sd = 0;
+  double gain = 1, gain_sd = 0;
+  bool drifts = false;  // the offset changes along a line, whose slope is estimated
 };
 
 // One measurement, which is all that an estimator may know of the system.
@@ -31,6 +45,15 @@ struct Record {
   double origin = 0;
   // The standard deviation of the time step, as a share of it, where the file rounded the step.
   double clock_doubt = 0;
+
+  // The rig. A standard deviation of 0 says that the number is exact.
+  double u0_sd = 0, v0_sd = 0;
+  std::optional<double> mass;  // of the striker, where it is not the system's
+  double mass_sd = 0;
+  Filter filter;
+  int ringing = 0;  // modes to estimate in the last signal
+  // The standard deviation of the load's white noise; estimated from the load when absent.
+  std::optional<double> load_noise = 0;
 };
 
 }  // namespace hailpinn

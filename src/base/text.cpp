@@ -52,4 +52,10 @@ std::string nearest(std::string_view word, std::span<const std::string> candidat
   return best == candidates.end() ? "" : *best;
 }
 
+std::string plain_word(std::string_view word) {
+  std::string letters = lower(word);
+  std::erase_if(letters, [](char c) { return c == '-' || c == '_' || c == ' '; });
+  return letters;
+}
+
 }  // namespace hailpinn

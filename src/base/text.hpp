@@ -23,4 +23,7 @@ std::string join_each(const Items& items, Show show, std::string_view separator 
 // The candidate with the fewest typing errors from `word`, or "" if there are no candidates.
 std::string nearest(std::string_view word, std::span<const std::string> candidates);
 
+// Without case, hyphens, underscores and spaces: "Belt_Mass" can only mean "belt-mass".
+std::string plain_word(std::string_view word);
+
 }  // namespace hailpinn

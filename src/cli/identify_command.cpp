@@ -17,9 +17,12 @@ struct Shortcut {
 };
 
 // Each option sets one key; those of a record hold for every file.
-constexpr std::array<Shortcut, 13> kShortcuts{{
+constexpr std::array<Shortcut, 16> kShortcuts{{
     {"contact", "system.contact", "unilateral (an impact) or bonded"},
     {"mass", "system.mass", "of the moving body, in kg"},
+    {"law", "system.preset", "a named law, in place of terms"},
+    {"gravity", "system.gravity", "along the motion, in m/s^2"},
+    {"ringing", "record.ringing", "number of the rig's modes to estimate"},
     {"method", "identify.method", "the estimator"},
     {"bootstrap", "uncertainty.bootstrap", "number of replicates"},
     {"time", "record.time", "column"},
@@ -42,7 +45,7 @@ Words unknown_terms(const Arguments& arguments) {
       terms.insert(terms.end(), some.begin(), some.end());
     }
   }
-  if (!terms.empty()) return terms;
+  if (!terms.empty() || arguments.has("law")) return terms;
   if (arguments.find<std::string>("contact") == "unilateral") return {"v", "u", "u2", "u3", "u4"};
   return arguments.has("load") ? Words{"v", "u", "u3", "load"} : Words{"v", "u", "u3"};
 }
@@ -72,8 +75,9 @@ std::string study_text(const Arguments& arguments) {
     throw InputError(formatted("--v0 needs one speed per record, and has {} for {}", speeds.size(),
                                records.size()));
   }
-  std::string text = formatted("task = \"identify\"\n\n[system]\nunknown = {}\n",
-                               to_toml(unknown_terms(arguments)));
+  std::string text = "task = \"identify\"\n";
+  if (const Words terms = unknown_terms(arguments); !terms.empty())
+    text += formatted("\n[system]\nunknown = {}\n", to_toml(terms));
   for (size_t i = 0; i < records.size(); ++i) {
     text += "\n[[record]]\n" + records[i];
     if (!speeds.empty()) text += formatted("v0 = {}\n", to_toml(speeds[i]));

@@ -25,9 +25,9 @@ double shape_gap(const MeasuredLaw& baseline, const MeasuredLaw& fresh) {
   const double high = std::min(baseline.u_high.value_or(kInfinity), fresh.u_high.value_or(0));
   VectorXd before(kPoints), after(kPoints);
   for (int i = 0; i < kPoints; ++i) {
-    const State state{std::lerp(low, high, (i + 0.5) / kPoints)};
-    before[i] = baseline.system.law.contact_force(state);
-    after[i] = fresh.system.law.contact_force(state);
+    const double u = std::lerp(low, high, (i + 0.5) / kPoints);
+    before[i] = baseline.system.loading_force(u);
+    after[i] = fresh.system.loading_force(u);
   }
   if (before.isZero(0)) return 0;
   return std::sqrt(std::max(0.0, 1 - std::pow(before.normalized().dot(after.normalized()), 2)));
@@ -36,10 +36,18 @@ double shape_gap(const MeasuredLaw& baseline, const MeasuredLaw& fresh) {
 Comparison compare_laws(const MeasuredLaw& baseline, const MeasuredLaw& fresh,
                         const Criteria& criteria) {
   const std::vector<Term>& terms = fresh.terms;
-  Change difference(coefficients_of(terms, baseline.system.law),
-                    rows_for(terms, baseline, square_root(covariance_of(baseline))),
-                    coefficients_of(terms, fresh.system.law), covariance_of(fresh),
-                    groups_of(terms), criteria.scatter);
+  const VectorXd before = coefficients_of(terms, baseline.system);
+  VectorXd after = coefficients_of(terms, fresh.system), shrink = VectorXd::Ones(before.size());
+  // One record may leave a scale open by a large factor, so it is compared in its logarithm.
+  for (int j = 0; j < after.size(); ++j) {
+    if (fresh.system.kind(terms[j]) != Formula::Kind::scale || !(after[j] / before[j] > 0))
+      continue;
+    shrink[j] = before[j] / after[j];
+    after[j] = before[j] * (1 - std::log(shrink[j]));
+  }
+  Change difference(before, rows_for(terms, baseline, square_root(covariance_of(baseline))), after,
+                    shrink.asDiagonal() * covariance_of(fresh) * shrink.asDiagonal(),
+                    groups_of(terms, baseline), criteria.scatter);
   const bool damped = difference.was_clearly_there(kDamping);
   if (!damped)
     difference.make_absolute(kDamping, std::ranges::find(terms, kViscousTerm) - terms.begin());
@@ -88,9 +96,11 @@ MeasuredLaw with_least_noise(const Identification& found) {
 }
 
 bool same_form(const Problem& a, const Problem& b) {
-  const bool weighed = std::ranges::any_of(
-      a.records, [](const Record& each) { return each.signals.back().channel == Channel::force; });
-  return std::ranges::equal(a.unknown, b.unknown, {}, &Unknown::term, &Unknown::term) &&
+  const bool weighed = std::ranges::any_of(a.records, [](const Record& each) {
+    return each.mass || each.signals.back().channel == Channel::force;
+  });
+  return !a.system.formula && !b.system.formula &&
+         std::ranges::equal(a.unknown, b.unknown, {}, &Unknown::term, &Unknown::term) &&
          a.system.law.coefficients == b.system.law.coefficients && a.sign_width == b.sign_width &&
          a.system.contact == b.system.contact && (!weighed || a.system.mass == b.system.mass);
 }
@@ -118,6 +128,11 @@ Problem refit_problem(const MeasuredLaw& baseline, std::vector<Record> records) 
     if ((had && (loaded || term != kLoadTerm)) || term == kViscousTerm)
       problem.unknown.push_back({term});
     law.coefficients[term] = 0;
+  }
+  // What the baseline's fit was told of a typed law, this one is told too.
+  for (Term term = kTermCount; term < problem.system.numbers(); ++term) {
+    if (baseline.measured() && std::ranges::count(baseline.terms, term) == 0) continue;
+    problem.unknown.push_back(typed_unknown(problem.system, term));
   }
   return problem;
 }

@@ -35,27 +35,31 @@ Corridor draw(const Track& track, Calibration at, const Eigen::MatrixXd& changes
 
 std::vector<Corridor> draw_corridors(const MeasuredLaw& baseline, const Diagnosis& diagnosis,
                                      const Criteria& criteria) {
-  const Law& law = baseline.system.law;
+  System system = baseline.system;
+  system.set_gravity(0);
   Setup alone(diagnosis.problem, diagnosis.fit.reading);
   const std::vector<Track> tracks = std::move(alone.tracks);
-  alone.system.law.coefficients = law.coefficients;
+  alone.system.law.coefficients = system.law.coefficients;
+  alone.system.parameters = system.parameters;
   alone.unknown.clear();
   std::vector<Term> terms;
-  for (Term term = 0; term < kTermCount; ++term) {
-    if (!law.has(term) && std::ranges::count(baseline.terms, term) == 0) continue;
+  for (Term term = 0; term < system.numbers(); ++term) {
+    if (system.number(term) == 0 && std::ranges::count(baseline.terms, term) == 0) continue;
     terms.push_back(term);
     alone.unknown.push_back({term});
   }
   Eigen::MatrixXd changes = rows_for(terms, baseline, square_root(covariance_of(baseline)));
   if (criteria.scatter > 0) {
     changes.conservativeResize(Eigen::NoChange, changes.cols() + 2);
-    changes.rightCols(2) =
-        (criteria.scatter * coefficients_of(terms, law)).asDiagonal() * groups_of(terms);
+    changes.rightCols(2) = (criteria.scatter * coefficients_of(terms, system)).asDiagonal() *
+                           groups_of(terms, baseline);
   }
   std::vector<Corridor> corridors;
   for (size_t r = 0; r < tracks.size(); ++r) {
     alone.tracks = {tracks[r]};
-    const Estimate start{values_in(law, alone.unknown), {diagnosis.fit.estimate.motions[r]}};
+    const Estimate& found = diagnosis.fit.estimate;
+    const Estimate start{
+        values_in(system, alone.unknown), {found.motions[r]}, found.rig, found.own_gains};
     corridors.push_back(draw(tracks[r], by_shooting(alone, start), changes, criteria.level));
   }
   return corridors;

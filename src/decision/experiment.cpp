@@ -12,7 +12,7 @@ Estimate true_estimate(const Setup& setup, const Truth& truth,
                        const std::vector<CleanRecord>& clean) {
   Estimate estimate;
   for (const Unknown& each : setup.unknown)
-    estimate.coefficients.push_back(truth.system.law.coefficients[each.term]);
+    estimate.coefficients.push_back(truth.system.number(each.term));
   for (size_t r = 0; r < clean.size(); ++r) {
     const Track& track = setup.tracks[r];
     Motion& motion = estimate.motions.emplace_back(first_motion(track));

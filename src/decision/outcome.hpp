@@ -17,9 +17,16 @@ inline constexpr Summary kUnstopped{kNotKnown, kInfinity, kInfinity, kInfinity, 
 // By the reference solver, or kUnstopped.
 Summary summary_or_unstopped(const System& system, const Shot& shot);
 
+// Standard deviations of what a shot is fired with; that of the mass is a share.
+struct ShotDoubts {
+  double speed = 0, mass = 0, gravity = 0;
+
+  [[nodiscard]] bool any() const { return speed > 0 || mass > 0 || gravity > 0; }
+};
+
 // In the order of kOutcomeNames. `summary` is that of the law itself. The energy is what a striker
 // has lost when it leaves: all of it if it never does, and nothing if the shot is no impact.
 std::vector<Spread> outcomes(const MeasuredLaw& law, const Shot& shot, const Summary& summary,
-                             const Sampling& sampling);
+                             const Sampling& sampling, const ShotDoubts& doubts = {});
 
 }  // namespace hailpinn

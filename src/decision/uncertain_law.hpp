@@ -21,19 +21,16 @@ inline Eigen::MatrixXd rows_for(std::span<const Term> terms, const MeasuredLaw& 
   return result;
 }
 
-inline Eigen::VectorXd coefficients_of(std::span<const Term> terms, const Law& law) {
+inline Eigen::VectorXd coefficients_of(std::span<const Term> terms, const System& system) {
   Eigen::VectorXd values(terms.size());
-  std::ranges::transform(terms, values.begin(), [&](Term term) { return law.coefficients[term]; });
+  std::ranges::transform(terms, values.begin(), [&](Term term) { return system.number(term); });
   return values;
 }
 
-// The groups of terms whose change is of interest: a column of ones for each.
+// The groups of numbers whose change is of interest: a column of ones for each. A typed parameter
+// is of the stiffness if the force at rest is linear in it, and else of the damping if the force in
+// motion is. The others give the law its shape.
 inline constexpr int kStiffness = 0, kDamping = 1;
-inline Eigen::MatrixXd groups_of(std::span<const Term> terms) {
-  Eigen::MatrixXd groups(terms.size(), 2);
-  for (int j = 0; const Term term : terms)
-    groups.row(j++) << (kTerms[term].role == Role::elastic), (kTerms[term].role == Role::damping);
-  return groups;
-}
+Eigen::MatrixXd groups_of(std::span<const Term> terms, const MeasuredLaw& law);
 
 }  // namespace hailpinn

@@ -76,6 +76,8 @@ std::vector<double> replicate(const Calibration& optimum, Resampling resampling,
   for (size_t r = 0; r < curves.size(); ++r) {
     curves[r] = resample(optimum.records[r], problem, rows, r, resampling, random);
     for (size_t c = 0; Sensor& sensor : again.records[r].sensors) sensor.measured = curves[r][c++];
+    for (auto& [state, prior] : again.records[r].priors)
+      prior.mean = again.records[r].states[state] + prior.sd * random.normal();
   }
   for (int j = 0; j < again.size(); ++j) {
     if (auto& prior = again.parameters[j].prior)

@@ -58,6 +58,8 @@ FitSummary fit(Calibration& at, History* history, const FitBudget& budget) {
         change = std::max({change, ratio, 1 / ratio});
         summary.deviance += 2 * count_present(sensor.measured) * std::log(sensor.noise);
       }
+      for (const auto& [state, prior] : at.records[r].priors)
+        summary.deviance += std::pow((at.records[r].states[state] - prior.mean) / prior.sd, 2);
     }
     for (int j = 0; j < at.size(); ++j) {
       if (const auto& prior = at.parameters[j].prior)

@@ -29,6 +29,13 @@ struct Parameter {
   // parameter has one, a fit damps its steps by these scales, and otherwise by the Jacobian's.
   std::optional<double> scale;
   std::optional<Prior> prior;  // Gaussian; it counts as one more measurement
+  // The model is nearer to linear in its logarithm, so steps and intervals are factors. It is not
+  // 0.
+  bool logarithmic = false;
+
+  [[nodiscard]] double moved(double value, double by) const {
+    return logarithmic ? value * std::exp(by / value) : value + by;
+  }
 };
 
 // One signal of a record: measured = the model's signal + offset + noise.
@@ -46,6 +53,8 @@ struct FittedRecord {
   double step = 0;  // the usual one between samples
   std::vector<Sensor> sensors;
   std::vector<double> states;  // the model's own unknowns, such as a start; segment after segment
+  // What is known of some states beforehand, by their index. The model makes a constraint of each.
+  std::vector<std::pair<int, Parameter::Prior>> priors;
 };
 
 // Consecutive samples of a record that depend on the parameters and on a few states of their own.
@@ -134,7 +143,8 @@ class ForwardModel {
 
 inline void Calibration::move(const Eigen::VectorXd& by) {
   for (int j = 0; j < size(); ++j)
-    values[j] = std::clamp(values[j] + by[j], parameters[j].lower, parameters[j].upper);
+    values[j] =
+        std::clamp(parameters[j].moved(values[j], by[j]), parameters[j].lower, parameters[j].upper);
 }
 
 }  // namespace hailpinn

@@ -46,9 +46,11 @@ ParameterResult assess_parameter(const Covariance& covariance, int j, double val
   const double factor = half_width_factor(covariance.degrees_of_freedom());
   const double sd =
       std::hypot(std::sqrt(covariance.of_parameters()(j, j)), value - optimum.values[j]);
-  ParameterResult result{around(value, sd, factor), factor * sd < std::abs(value) / 2};
-  result.low = std::max(result.low, optimum.parameters[j].lower);
-  result.high = std::min(result.high, optimum.parameters[j].upper);
+  const Parameter& parameter = optimum.parameters[j];
+  ParameterResult result{
+      {value, sd, std::max(parameter.moved(value, -factor * sd), parameter.lower),
+       std::min(parameter.moved(value, factor * sd), parameter.upper)},
+      factor * sd < std::abs(value) / 2};
   if (!result.determined) result.reason = why_undetermined(covariance, j, result);
   return result;
 }

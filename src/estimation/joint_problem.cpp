@@ -40,6 +40,9 @@ void JointProblem::share() {
       if (sensor.offset_free) *next++ = sensor.offset;
     }
   }
+  for (int j = 0; j < at_.size(); ++j) {
+    if (at_.parameters[j].logarithmic) logarithmic_.push_back(parameter_index(j));
+  }
   const auto bounded = [](const Parameter& each) {
     return each.lower > -kInfinity || each.upper < kInfinity;
   };

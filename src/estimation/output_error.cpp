@@ -131,6 +131,16 @@ std::vector<double> OutputError::series(const VectorXd& rows, size_t record, siz
   return result;
 }
 
+void OutputError::set_series(VectorXd& rows, size_t record, size_t sensor, Values series) const {
+  const Place& place = places_[record];
+  for (int b = place.block, row = place.row; const Segment& segment : place.segments) {
+    double* part = rows.data() + row + sensor * segment.count;
+    for (int i = segment.first; i < segment.first + segment.count; ++i)
+      *part++ = uses(record, sensor, i) ? series[i] : 0;
+    row += layout_.blocks[b++].rows;
+  }
+}
+
 std::vector<double> OutputError::other_rows(const VectorXd& rows) const {
   std::vector<double> others;
   auto end = rows.begin();

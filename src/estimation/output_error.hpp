@@ -24,6 +24,8 @@ class OutputError final : public JointProblem {
   // One sensor's part of a vector of rows, by sample. It is 0 where a sample is not used.
   [[nodiscard]] std::vector<double> series(const Eigen::VectorXd& rows, size_t record,
                                            size_t sensor) const;
+  // The way back, which leaves the other rows as they are.
+  void set_series(Eigen::VectorXd& rows, size_t record, size_t sensor, Values series) const;
   // The rows that are not samples: the constraints, then the priors.
   [[nodiscard]] std::vector<double> other_rows(const Eigen::VectorXd& rows) const;
   [[nodiscard]] bool uses(size_t record, size_t sensor, int sample) const;

@@ -8,10 +8,10 @@ namespace {
 
 using Eigen::ArrayXd;
 
-// Fits all but the parameters. Gives (model - measured) / noise by sensor, and NaN where a sample
-// is not used.
-std::vector<ArrayXd> follow(Calibration& at) {
-  for (int j = 0; j < at.size(); ++j) at.parameters[j] = {{}, at.values[j], at.values[j]};
+// Fits all but the first `held` parameters. Gives (model - measured) / noise by sensor, and NaN
+// where a sample is not used.
+std::vector<ArrayXd> follow(Calibration& at, int held) {
+  for (int j = 0; j < held; ++j) at.parameters[j] = {{}, at.values[j], at.values[j]};
   OutputError problem(at);
   if (problem.rows().allFinite()) minimise(problem, nullptr);
   at = problem.calibration();
@@ -30,18 +30,20 @@ std::vector<ArrayXd> follow(Calibration& at) {
 
 std::vector<PredictionBand> prediction_bands(Calibration at, const Eigen::MatrixXd& changes,
                                              double level) {
-  const std::vector<ArrayXd> misfits = follow(at);
+  const std::vector<Parameter> sought = at.parameters;
+  const std::vector<ArrayXd> misfits = follow(at, changes.rows());
   if (misfits[0].isInf().any()) return {};
   std::vector<ArrayXd> variances(misfits.size(), ArrayXd::Ones(misfits[0].size()));
   const auto widen = [&](Calibration nearby) {
-    for (size_t c = 0; const ArrayXd& moved : follow(nearby)) {
+    for (size_t c = 0; const ArrayXd& moved : follow(nearby, changes.rows())) {
       variances[c] += (moved - misfits[c]).square();
       ++c;
     }
   };
   for (const auto& change : changes.colwise()) {
     Calibration nearby = at;
-    Eigen::VectorXd::Map(nearby.values.data(), at.size()) += change;
+    for (int j = 0; j < change.size(); ++j)
+      nearby.values[j] = sought[j].moved(at.values[j], change[j]);
     widen(std::move(nearby));
   }
   for (const SystematicError& error : at.model->systematic_errors(at)) widen(error.shifted(1));

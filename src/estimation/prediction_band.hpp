@@ -9,9 +9,10 @@ struct PredictionBand {
 };
 
 // Bands, by sensor, that hold every sample of a calibration's only record at once, but for the
-// chance `level`, if its parameters are right. Only the states and offsets are fitted. The bands
-// allow for the noise, the systematic errors, and `changes`, whose columns are independent errors
-// of the parameters. Empty if the model cannot follow the record.
+// chance `level`, if its parameters are right. Only the states, the offsets and any parameters past
+// the rows of `changes` are fitted. The bands allow for the noise, the systematic errors, and
+// `changes`, whose columns are independent errors of the parameters. Empty if the model cannot
+// follow the record.
 std::vector<PredictionBand> prediction_bands(Calibration at, const Eigen::MatrixXd& changes,
                                              double level);
 

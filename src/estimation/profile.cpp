@@ -29,11 +29,14 @@ Profile profile(const Covariance& covariance, int j) {
     Calibration last = covariance.optimum();
     double at = centre, root = 0, stride = 0.5 * sd;
     for (int point = 0; point < kMostPoints && at != bound && root < 1.3 * wanted; ++point) {
-      const double value = std::clamp(at + side * stride, parameter.lower, parameter.upper);
+      const double value =
+          std::clamp(parameter.moved(at, side * stride * (parameter.logarithmic ? at / centre : 1)),
+                     parameter.lower, parameter.upper);
       // The others set out along the valley that the covariance shows.
       Calibration start = last;
       start.parameters[j] = {{}, value, value, {}, parameter.prior};
-      start.move((value - at) / spread(j, j) * spread.col(j));
+      const double change = parameter.logarithmic ? centre * std::log(value / at) : value - at;
+      start.move(change / spread(j, j) * spread.col(j));
       OutputError problem(std::move(start));
       const double rise = (minimise(problem, nullptr).cost - least) / covariance.inflation(j);
       if (!std::isfinite(rise)) {

@@ -153,6 +153,15 @@ class Translator {
 
 bool is_function_name(std::string_view name) { return kFunctions.contains(name); }
 
+bool mentions(std::string_view expression, std::string_view name) {
+  const std::string text = " " + lower(expression) + " ";
+  const auto joins = [&](size_t at) { return is_letter(text[at]) || is_digit(text[at]); };
+  for (size_t at = text.find(name); at != text.npos; at = text.find(name, at + 1)) {
+    if (!joins(at - 1) && !joins(at + name.size())) return true;
+  }
+  return false;
+}
+
 std::string translate(std::string_view expression,
                       const std::function<int(const std::string&)>& input_of) {
   return Translator(expression, input_of).run();

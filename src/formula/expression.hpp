@@ -11,6 +11,9 @@ namespace hailpinn {
 // A name that is part of the language, and so can be neither a state nor a parameter.
 bool is_function_name(std::string_view name);
 
+// Whether it has this name as a word of its own.
+bool mentions(std::string_view expression, std::string_view name);
+
 // For SymEngine: each name becomes x and the number that `input_of` gives it, in lower case, and
 // each number a double, since exact arithmetic on 9^9^9 would never end. `input_of` gives -1 for a
 // name that it does not know. Throws InputError as "at column N: what is wrong".

@@ -16,7 +16,9 @@ struct Attempt {
   std::vector<double> first;  // the method's own coefficients
   Fit fit;
 
-  Attempt(Setup reading, Method by, const IdentifyOptions& options, const FitBudget& budget = {});
+  // A typed law or a rig is always fitted by shooting; see fit_on_rig() for `rig`.
+  Attempt(Setup reading, Method by, const IdentifyOptions& options, const FitBudget& budget = {},
+          Values rig = {});
   // From the fit of a law nearby.
   Attempt(Setup reading, Estimate start, const FitBudget& budget);
 

@@ -19,6 +19,12 @@ struct TermResult : ParameterResult {
 
 struct ChannelResult : SensorResult {
   Channel channel = Channel::displacement;
+  Interval gain, drift;  // with their signs, and per second; not known where there is none
+};
+
+// A parameter that records share beside the law.
+struct RigResult : Interval {
+  std::string name, units;
 };
 
 struct RecordResult {
@@ -27,6 +33,8 @@ struct RecordResult {
   int stretches = 1;            // more than one where a single pass is unstable
   Interval start_time, u0, v0;  // for an impact, the start is first contact
   Interval peak_force, absorbed_energy;
+  Interval mass;             // of the striker, where the record states it
+  int contacts = 1;          // with its bounces
   std::vector<double> time;  // thinned
   std::vector<ChannelResult> channels;
 };
@@ -44,9 +52,10 @@ struct SavedFit {
   std::vector<Unknown> unknown;
   std::shared_ptr<const ForceNetwork> network;
   Estimate estimate;
+  int rival = -1;  // in Problem::rivals, if the law is one of them
 
   static auto members(auto& x) {
-    return std::tie(x.reading, x.const_holds_offset, x.unknown, x.network, x.estimate);
+    return std::tie(x.reading, x.const_holds_offset, x.unknown, x.network, x.estimate, x.rival);
   }
 };
 
@@ -61,6 +70,7 @@ struct Identification {
   std::vector<double> covariance;             // terms x terms
   std::vector<double> systematic_covariance;  // the part of that which is not from noise
   std::vector<RecordResult> records;          // in the order of Problem::records
+  std::vector<RigResult> rig;
   ForceCurve force_curve;
   std::vector<Profile> profiles;  // by term, if asked for
   History history;

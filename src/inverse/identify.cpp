@@ -1,5 +1,7 @@
 #include "inverse/identify.hpp"
 
+#include <map>
+
 #include "base/error.hpp"
 #include "base/format.hpp"
 #include "base/stopwatch.hpp"
@@ -8,6 +10,7 @@
 #include "inverse/attempt.hpp"
 #include "inverse/discovery/network_growth.hpp"
 #include "inverse/discovery/network_layout.hpp"
+#include "inverse/rig/rig_fit.hpp"
 #include "inverse/shooting/refine.hpp"
 #include "inverse/starts/methods.hpp"
 #include "inverse/uncertainty/assessment.hpp"
@@ -21,8 +24,14 @@ constexpr double kClearGain = 9;  // in deviance: three standard deviations
 
 }  // namespace
 
-Attempt::Attempt(Setup reading, Method by, const IdentifyOptions& options, const FitBudget& budget)
-    : setup(std::move(reading)), method(by) {
+Attempt::Attempt(Setup reading, Method by, const IdentifyOptions& options, const FitBudget& budget,
+                 Values rig)
+    : setup(std::move(reading)), method(setup.bare ? by : Method::shooting) {
+  if (!setup.bare) {
+    fit = fit_on_rig(setup, options.seed, history, budget, rig);
+    first = fit.estimate.coefficients;
+    return;
+  }
   Estimate start =
       method == Method::two_phase
           ? fit_two_phase(setup, options.two_phase, options.seed, history)
@@ -75,6 +84,7 @@ Attempt best_attempt(const Problem& problem, const IdentifyOptions& options) {
   // The published method is there to be compared with, so nothing stands in for it.
   if (options.method == Method::two_phase)
     return {Setup(problem, Reading::plain), options.method, options};
+  if (!is_bare(problem)) return best_reading(problem, Method::shooting, options);
   const Method other = options.method == Method::pinn ? Method::shooting : Method::pinn;
   const auto better = [](const Attempt& second, const Attempt& first) {
     return second.fit.converged && second.fit.deviance < first.fit.deviance - kClearGain;
@@ -88,7 +98,8 @@ void judge_record(const RecordResult& record, const Track& track, Identification
   for (size_t c = 0; c < record.channels.size(); ++c) {
     const ChannelResult& channel = record.channels[c];
     const Values values = track.traces[c].values;
-    const bool all_noise = channel.rmse > 0.95 * rms_about(values, mean_of(values));
+    const bool all_noise = channel.rmse > 0.95 * std::abs(track.record->signals[c].gain) *
+                                              rms_about(values, mean_of(values));
     if (channel.unexplained < kMostUnexplained && !all_noise) continue;
     result.adequate = false;
     const std::string_view name = kChannelNames[static_cast<int>(channel.channel)];
@@ -108,7 +119,7 @@ void judge_record(const RecordResult& record, const Track& track, Identification
 
 // The regression that starts `shooting` is no estimate of its own, so it is not compared.
 void compare_methods(const Attempt& attempt, Method asked, Identification& result) {
-  if (attempt.method != asked) {
+  if (attempt.method != asked && attempt.setup.bare) {
     result.methods_agree = false;
     result.notes.push_back(formatted(
         "the method {} led to a poorer fit or none, so this one is from {}",
@@ -128,6 +139,21 @@ void compare_methods(const Attempt& attempt, Method asked, Identification& resul
   result.methods_agree = false;
   result.notes.push_back(formatted(
       "the networks and the shooting pass differ on {}; the latter is reported", join(differing)));
+}
+
+void note_isolation(const Setup& setup, Identification& result) {
+  std::map<Channel, std::vector<std::string>> reversed;
+  for (const Track& track : setup.tracks) {
+    if (!track.isolated) continue;
+    for (const Channel channel : track.isolated->reversed)
+      reversed[channel].push_back(track.record->name);
+  }
+  for (const auto& [channel, names] : reversed) {
+    result.notes.push_back(
+        formatted("{}{}: the {} has the opposite sign to an impact's, and was reversed", names[0],
+                  names.size() > 1 ? formatted(" and {} more", names.size() - 1) : "",
+                  kChannelNames[static_cast<int>(channel)]));
+  }
 }
 
 void note_clocks(const Setup& setup, const Covariance& covariance, Identification& result) {
@@ -164,8 +190,9 @@ Identification conclude(const Problem& problem, Attempt attempt, const IdentifyO
     own_rows = OutputError(by_shooting(setup, reported)).rows();
   }
 
-  Identification result{setup.system, attempt.fit.converged};
-  result.system.law = without_spare_units(setup.law(reported.coefficients));
+  Identification result{setup.at(reported.coefficients), attempt.fit.converged};
+  result.system.law = without_spare_units(result.system.law);
+  result.system.set_gravity(setup.gravity);
   result.history = std::move(attempt.history);
   result.fit = {setup.reading, problem.const_holds_offset, setup.unknown, setup.system.law.network,
                 estimate};
@@ -174,7 +201,9 @@ Identification conclude(const Problem& problem, Attempt attempt, const IdentifyO
   Covariance covariance(by_shooting(setup, estimate), options.correlated);
   covariance.add_systematic_errors();
   result.terms = assess_terms(setup, reported.coefficients, covariance);
+  result.rig = assess_rig(setup, covariance);
   note_clocks(setup, covariance, result);
+  note_isolation(setup, result);
   result.degrees_of_freedom = covariance.degrees_of_freedom();
   result.force_curve = force_curve(setup, estimate, covariance);
   for (size_t r = 0; const Record& record : problem.records) {

@@ -2,6 +2,7 @@
 
 #include "base/error.hpp"
 #include "base/format.hpp"
+#include "physics/catalogue.hpp"
 
 namespace hailpinn {
 namespace {
@@ -10,10 +11,32 @@ constexpr int kFewestSamples = 8;
 
 }  // namespace
 
+Unknown typed_unknown(const System& system, Term term) {
+  const NamedLaw* named = find_in_catalogue(system.formula->text);
+  if (!named) return {term};
+  const auto found = named->bounds.find(std::string(system.name(term)));
+  return found == named->bounds.end() ? Unknown{term, 0}
+                                      : Unknown{term, found->second[0], found->second[1]};
+}
+
+bool is_bare(const Problem& problem) {
+  const auto exact = [](const Signal& each) {
+    return each.gain_sd == 0 && each.offset_sd == 0 && !each.drifts;
+  };
+  const auto ideal = [&](const Record& each) {
+    return each.u0_sd == 0 && each.v0_sd == 0 && each.mass_sd == 0 &&
+           (!each.mass || each.mass == problem.system.mass) && each.filter.order == 0 &&
+           each.ringing == 0 && each.load_noise == 0.0 && std::ranges::all_of(each.signals, exact);
+  };
+  return !problem.system.formula && problem.system.gravity == 0 && problem.mass_sd == 0 &&
+         problem.gravity_sd == 0 && std::ranges::all_of(problem.records, ideal) &&
+         std::ranges::all_of(problem.unknown, [](const Unknown& each) { return each.sd == 0; });
+}
+
 void check_terms(const Problem& problem) {
   if (problem.unknown.empty()) throw InputError("system.unknown names no term to identify");
   for (const Unknown& unknown : problem.unknown) {
-    const std::string_view name = kTerms.at(unknown.term).name;
+    const std::string_view name = problem.system.name(unknown.term);
     if (std::ranges::count(problem.unknown, unknown.term, &Unknown::term) > 1) {
       throw InputError(formatted("system.unknown names {} twice", name));
     }
@@ -25,7 +48,9 @@ void check_terms(const Problem& problem) {
     }
   }
   if (problem.has(kHysteresisTerm)) {
-    throw InputError("a law with bouc_wen cannot be identified: its hidden state is not estimated");
+    throw InputError(
+        "a law with bouc_wen cannot be identified: type it as system.force, with z in "
+        "system.states");
   }
 }
 
@@ -56,6 +81,11 @@ void check_record(const Problem& problem, const Record& record) {
   }
   if (!record.load.empty() && std::ranges::count_if(record.load, finite) < 2) {
     refuse("its load has fewer than 2 samples");
+  }
+  if (record.load.empty() && record.load_noise != 0.0) refuse("load_noise is given, but no load");
+  if (record.filter.phaseless && 2 * record.filter.cutoff * usual_step(record.time) >= 1) {
+    refuse(formatted("a digital filter at {:g} Hz needs over twice as many samples a second",
+                     record.filter.cutoff));
   }
   if (problem.system.unilateral() && record.load.empty() && record.u0.value_or(0) == 0) {
     if (record.v0 && *record.v0 <= 0) refuse("the impact speed v0 must be positive");

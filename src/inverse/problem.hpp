@@ -6,17 +6,28 @@
 
 namespace hailpinn {
 
+// A whole law that discovery weighs against the sets of terms.
+struct Rival {
+  std::string name;
+  std::shared_ptr<const Formula> formula;
+  std::vector<double> parameters;
+  std::vector<Unknown> unknown;
+};
+
 // All that an estimator is told.
 struct Problem {
   // The contact, the mass and the fixed coefficients. Those of unknown terms are never read, nor
-  // is the load: each record brings its own.
+  // is the load: each record brings its own. An unknown parameter of a typed law has a rough start,
+  // or NaN if the law is in the catalogue.
   System system;
   std::optional<double> sign_width;  // by default a share of the slowest record's peak speed
   std::vector<Unknown> unknown;
   std::vector<Record> records;
-  bool hinted_lead_in = true;      // look for one even where no record plainly shows it
-  bool odd = false;                // a network that is learned has odd symmetry
-  bool const_holds_offset = true;  // where the two can stand in for each other
+  bool hinted_lead_in = true;          // look for one even where no record plainly shows it
+  bool odd = false;                    // a network that is learned has odd symmetry
+  bool const_holds_offset = true;      // where the two can stand in for each other
+  double mass_sd = 0, gravity_sd = 0;  // of the system's
+  std::vector<Rival> rivals;
 
   [[nodiscard]] bool seeks(Term term) const {
     return std::ranges::find(unknown, term, &Unknown::term) != unknown.end();
@@ -26,6 +37,13 @@ struct Problem {
 
 // A test record gives its start state from this many samples, which are not scored.
 inline constexpr int kStartSamples = 50;
+inline constexpr int kMostModes = 20, kMostFilterOrder = 8;
+
+// A parameter of the system's typed law, with the bounds that the catalogue has for it.
+Unknown typed_unknown(const System& system, Term term);
+
+// Whether the terms alone act, on the system's mass, and ideal sensors read the motion.
+bool is_bare(const Problem& problem);
 
 // Throws InputError if the problem is wrong on its face.
 void check(const Problem& problem);

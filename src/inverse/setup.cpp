@@ -60,19 +60,37 @@ Trace* Track::find(Channel channel) {
   return found == traces.end() ? nullptr : &*found;
 }
 
+void Track::span_bounces(bool all) {
+  if (!isolated || isolated->bounces.empty()) return;
+  const size_t count = all ? record->time.size() : isolated->bounces[0].first;
+  time = Values(record->time).first(count);
+  for (size_t c = 0; Trace& trace : traces)
+    trace.values = Values(record->signals[c++].values).first(count);
+  bounces = all ? isolated->bounces : std::span<const Bounce>();
+}
+
 Setup::Setup(const Problem& problem, Reading how)
-    : system{problem.system.law, problem.system.contact, {}, problem.system.mass},
+    : system(problem.system),
       unknown(problem.unknown),
-      reading(how) {
-  for (const Unknown& each : unknown) system.law.coefficients[each.term] = each.weight < 0 ? 0 : 1;
+      reading(how),
+      bare(is_bare(problem)),
+      gravity(problem.system.gravity),
+      mass_sd(problem.mass_sd),
+      gravity_sd(problem.gravity_sd) {
+  system.load = {};
+  system.set_gravity(0);
+  for (const Unknown& each : unknown) {
+    if (!is_typed(each.term)) system.law.coefficients[each.term] = each.weight < 0 ? 0 : 1;
+  }
   for (const Record& record : problem.records) {
     if (!record.test) tracks.push_back(open(record));
   }
   hold_offsets(problem);
   double slowest = 0;
   for (Track& track : tracks) {
-    if (track.impact) doubts += find_first_contact(track, reading, mass());
+    if (track.impact) doubts += find_first_contact(track, reading, !bare);
     draw(track);
+    if (!bare) track.rig = lay_out(*this, track, rig);
     if (slowest == 0 || (track.speed > 0 && track.speed < slowest)) slowest = track.speed;
   }
   // Where first contact is only hinted at, the force curve could start at either of two roots. A
@@ -90,11 +108,17 @@ bool Setup::has(Term term) const {
   return system.law.has(term) || std::ranges::count(unknown, term, &Unknown::term) > 0;
 }
 
-Track Setup::open(const Record& record) const {
+Track Setup::open(const Record& given) const {
+  const bool strikes = system.unilateral() && given.load.empty() && given.u0.value_or(0) == 0;
+  auto isolated = isolate(given, strikes, gravity);
+  const Record& record = isolated ? isolated->record : given;
   Track track{&record, record.time, usual_step(record.time)};
+  track.isolated = std::move(isolated);
+  track.mass = record.mass.value_or(mass());
+  track.gravity = gravity;
   track.load = load_spline(record.time, record.load);
   track.start = {record.time[0], record.u0.value_or(0), record.v0.value_or(0)};
-  track.impact = system.unilateral() && !track.load && track.start.u == 0;
+  track.impact = strikes;
   track.u0_free = !record.u0 && !track.impact;
   track.v0_free = !record.v0;
   for (const Signal& signal : record.signals) {
@@ -108,12 +132,13 @@ Track Setup::open(const Record& record) const {
   }
   // A bonded law can be struck as well.
   if (!track.impact && !track.load && record.u0 == 0.0) track.impact = starts_at_rest(track);
+  track.span_bounces(false);
   return track;
 }
 
 // Holds at zero each displacement offset that the start or `const` could stand in for.
 void Setup::hold_offsets(const Problem& problem) {
-  bool sprung = false;
+  bool sprung = system.formula != nullptr;
   for (Term term = 0; term < kTermCount; ++term) sprung |= restores(term) && has(term);
   std::vector<Trace*> loose;
   bool anchored = false;
@@ -146,7 +171,8 @@ void Setup::hold_offsets(const Problem& problem) {
 void Setup::draw(Track& track) const {
   Trace& lead = track.traces[0];
   const double known_push = system.law.coefficients[kLoadTerm];
-  const double push = known_push != 0 ? known_push : 1 / mass(), finest = 1.3 * track.step;
+  const double push = (known_push != 0 ? known_push * mass() : 1) / track.mass,
+               finest = 1.3 * track.step;
   const bool leaves = track.impact && system.unilateral();
   track.end = track.time.back();
   if (leaves) {
@@ -158,11 +184,11 @@ void Setup::draw(Track& track) const {
   }
   const double spacing = std::max({track.half_cycle / kKnotsPerHalfCycle / (leaves ? 2 : 1), finest,
                                    (track.end - track.start.t) / (4.0 * std::ssize(track.time))});
-  track.sketch = Sketch(track, track.end, spacing, mass(), push);
+  track.sketch = Sketch(track, track.end, spacing, push);
   // A small fast motion may ride on the slow one that set the spacing.
   for (int pass = 0; pass < 3 && !leaves && track.sketch.misfit() > 5e-3; ++pass) {
     if (track.sketch.spacing() < 4 * track.step) break;
-    Sketch finer(track, track.end, track.sketch.spacing() / 2, mass(), push);
+    Sketch finer(track, track.end, track.sketch.spacing() / 2, push);
     if (finer.misfit() > 0.6 * track.sketch.misfit()) break;
     track.sketch = std::move(finer);
     track.half_cycle /= 2;
@@ -176,6 +202,7 @@ void Setup::draw(Track& track) const {
   if (track.v0_free) track.start.v = first.v;
   if (leaves) track.end = end_of_contact(track.sketch);
   measure_scales(track);
+  track.span_bounces(true);
 }
 
 Track Setup::test_track(const Record& record, const Estimate& fit) const {
@@ -194,12 +221,23 @@ Track Setup::test_track(const Record& record, const Estimate& fit) const {
       found = true;
     }
   }
-  if (track.impact) find_first_contact(track, reading, mass());
+  if (track.impact) find_first_contact(track, reading, !bare);
   draw(track);
+  // What only this record has cannot be estimated from it, and is left out.
+  std::vector<RigUnknown> known = rig;
+  if (!bare) track.rig = lay_out(*this, track, known, false);
   return track;
 }
 
-Law Setup::law(Values coefficients) const { return with_values(system.law, unknown, coefficients); }
+Setup Setup::under(const Rival& rival) const {
+  Setup other = *this;
+  other.system.formula = rival.formula;
+  other.system.parameters = rival.parameters;
+  other.unknown = rival.unknown;
+  other.bare = false;
+  for (Track& track : other.tracks) track.rig = lay_out(other, track, other.rig);
+  return other;
+}
 
 Estimate Setup::first_guess() const {
   Estimate guess;
@@ -209,7 +247,7 @@ Estimate Setup::first_guess() const {
     Motion& motion = guess.motions.emplace_back(first_motion(track));
     if (system.unilateral()) continue;
     // Knots sit on samples, so that a gap is crossed by the law and not by the sketch.
-    const double apart = std::max(track.half_cycle, 4 * track.step);
+    const double apart = std::max(track.half_cycle / (track.keeps_knots() ? 2 : 1), 4 * track.step);
     for (size_t i = 1; i + 1 < track.time.size(); ++i) {
       const double t = track.time[i];
       if (t < motion.knots.back().t + apart || t > track.end - apart / 2) continue;

@@ -4,6 +4,8 @@
 
 #include "estimation/series.hpp"
 #include "inverse/problem.hpp"
+#include "inverse/rig/layout.hpp"
+#include "inverse/signal/pulses.hpp"
 #include "inverse/signal/sketch.hpp"
 
 namespace hailpinn {
@@ -11,6 +13,9 @@ namespace hailpinn {
 // The state from which a stretch of a record is integrated.
 struct Knot {
   double t = 0, u = 0, v = 0;
+  std::vector<double> more;  // the further states of RigLayout; empty until they are worked out
+
+  static auto members(auto& x) { return std::tie(x.t, x.u, x.v, x.more); }
 };
 
 // One channel of a record.
@@ -24,7 +29,7 @@ struct Trace {
   double noise = 0;    // a first guess
 };
 
-// One record. It refers to the Problem's samples.
+// One record. It refers to the Problem's samples, or shares those of `isolated`.
 struct Track {
   const Record* record;
   Values time;
@@ -42,6 +47,24 @@ struct Track {
   double length = 0, speed = 0;  // the peaks of |u| and |v|
   Sketch sketch;
 
+  std::shared_ptr<const Isolated> isolated;  // null if the record is taken as it stands
+  std::span<const Bounce> bounces;           // after the first contact
+  double mass = 1, gravity = 0;
+  RigLayout rig;
+
+  // Its knots stand where the model needs them, and not only to keep the fit stable.
+  [[nodiscard]] bool keeps_knots() const { return !bounces.empty() || rig.load_error >= 0; }
+  // Whether a knot's first state is the instant of contact, and not u.
+  [[nodiscard]] bool timed(size_t knot) const { return knot == 0 ? onset_free : !bounces.empty(); }
+  // Whether a fit moves the start: it is unknown, or was stated with an uncertainty.
+  [[nodiscard]] bool u0_fitted() const { return u0_free || (record->u0_sd > 0 && !impact); }
+  [[nodiscard]] bool v0_fitted() const { return v0_free || record->v0_sd > 0; }
+  // Roughly when a bounce begins, and not before its samples.
+  [[nodiscard]] double landing(size_t bounce) const {
+    return std::max(bounces[bounce].peak - half_cycle / 2, time[bounces[bounce].first]);
+  }
+  // Leaves out the later bounces, or takes them in again.
+  void span_bounces(bool all);
   [[nodiscard]] double load_at(double t) const { return load ? (*load)(t) : 0; }
   [[nodiscard]] Trace* find(Channel channel);
 };
@@ -58,8 +81,16 @@ struct Motion {
 struct Estimate {
   std::vector<double> coefficients;  // in the order of Problem::unknown
   std::vector<Motion> motions;       // by track
+  std::vector<double> rig;           // in the order of Setup::rig; empty for their starts
+  bool own_gains = false;            // each record has an error of gain, and not its sensor
 
-  static auto members(auto& x) { return std::tie(x.coefficients, x.motions); }
+  // Those of a calibration.
+  [[nodiscard]] std::vector<double> parameters() const {
+    std::vector<double> values = coefficients;
+    values.insert(values.end(), rig.begin(), rig.end());
+    return values;
+  }
+  static auto members(auto& x) { return std::tie(x.coefficients, x.motions, x.rig, x.own_gains); }
 };
 
 // Some things a record only hints at: a lead-in that blends into the contact, or an offset beside
@@ -67,11 +98,14 @@ struct Estimate {
 enum class Reading { plain, generous };
 
 struct Setup {
-  System system;  // with the unknown coefficients at zero
+  System system;  // without its weight, and with the unknown terms at zero
   std::vector<Unknown> unknown;
   std::vector<Track> tracks;  // the fitted records
   Reading reading = Reading::plain;
-  int doubts = 0;  // how many more unknowns the generous reading has
+  int doubts = 0;    // how many more unknowns the generous reading has
+  bool bare = true;  // see is_bare()
+  double gravity = 0, mass_sd = 0, gravity_sd = 0;
+  std::vector<RigUnknown> rig;  // what records share beside the law
 
   Setup(const Problem& problem, Reading how);
 
@@ -81,7 +115,12 @@ struct Setup {
   [[nodiscard]] int terms() const { return static_cast<int>(unknown.size()); }
   [[nodiscard]] bool learns() const { return !unknown.empty() && unknown.back().weight >= 0; }
   [[nodiscard]] double mass() const { return system.mass.value_or(1); }
-  [[nodiscard]] Law law(Values coefficients) const;
+  [[nodiscard]] System at(Values coefficients) const {
+    return with_values(system, unknown, coefficients);
+  }
+  [[nodiscard]] Law law(Values coefficients) const { return at(coefficients).law; }
+  // The same records under another law.
+  [[nodiscard]] Setup under(const Rival& rival) const;
   // The sketches' states and the guessed offsets, with the coefficients as near zero as may be.
   [[nodiscard]] Estimate first_guess() const;
 

@@ -3,7 +3,9 @@
 #include "base/error.hpp"
 #include "base/format.hpp"
 #include "base/random.hpp"
+#include "inverse/starts/typed_starts.hpp"
 #include "physics/adaptive.hpp"
+#include "physics/catalogue.hpp"
 
 namespace hailpinn {
 namespace {
@@ -13,7 +15,7 @@ double reading(const Sample& sample, Channel channel) {
 }
 
 // The motion at even times. First contact falls between two samples of a lead-in.
-std::vector<Sample> sample_motion(const Response& response, const Shot& shot,
+std::vector<Sample> sample_motion(const Response& response, const Shot& shot, double gravity,
                                   const Synthetic& synthetic) {
   const double wanted =
       synthetic.rate ? std::floor(response.end() * *synthetic.rate) + 1 : synthetic.samples;
@@ -30,7 +32,10 @@ std::vector<Sample> sample_motion(const Response& response, const Shot& shot,
   std::vector<Sample> samples;
   for (int i = -before; i < count; ++i) {
     const double t = grid_time(end, i, count) - shift;
-    samples.push_back(t < 0 ? Sample{t, speed * t, speed, 0, 0} : response.sample(t));
+    const double gained = synthetic.approach ? gravity * t : 0;
+    samples.push_back(t < 0 ? Sample{t, (speed + gained / 2) * t, speed + gained, gravity, 0}
+                            : response.sample(t));
+    samples.back().a -= gravity;  // an accelerometer does not feel it
   }
   return samples;
 }
@@ -60,7 +65,8 @@ std::vector<CleanRecord> make_clean_records(const Truth& truth, const Synthetic&
   std::vector<CleanRecord> records;
   for (const Shot& shot : truth.shots) {
     const size_t index = records.size();
-    const auto samples = sample_motion(solve_adaptive(system, shot), shot, synthetic);
+    const auto samples =
+        sample_motion(solve_adaptive(system, shot), shot, system.gravity, synthetic);
     CleanRecord& clean = records.emplace_back(
         CleanRecord{{formatted("synthetic {}", index + 1)}, {}, -samples[0].t});
     Record& record = clean.record;
@@ -102,16 +108,25 @@ std::vector<Record> make_records(const Truth& truth, const Synthetic& synthetic,
   return records;
 }
 
-Problem pose_problem(const Truth& truth, std::vector<Unknown> unknown) {
+void conceal(System& system, std::span<const Unknown> unknown, uint64_t seed) {
+  misjudge(system, unknown, seed, 0);
+  const NamedLaw* named = system.formula ? find_in_catalogue(system.formula->text) : nullptr;
+  for (const Unknown& each : unknown) {
+    if (!is_typed(each.term) || (named && named->seeks(system.name(each.term))))
+      system.forget(each.term);
+  }
+}
+
+Problem pose_problem(const Truth& truth, std::vector<Unknown> unknown, uint64_t seed) {
   Problem problem{truth.system, {}, std::move(unknown)};
   if (truth.system.law.has(kSignTerm)) problem.sign_width = truth.system.law.sign_width;
-  for (const Unknown& each : problem.unknown) problem.system.law.forget(each.term);
+  conceal(problem.system, problem.unknown, seed);
   return problem;
 }
 
 Problem make_problem(const Truth& truth, const Synthetic& synthetic, std::vector<Unknown> unknown,
                      uint64_t seed) {
-  Problem problem = pose_problem(truth, std::move(unknown));
+  Problem problem = pose_problem(truth, std::move(unknown), seed);
   problem.records = make_records(truth, synthetic, seed);
   problem.hinted_lead_in = synthetic.hints_lead_in();
   return problem;

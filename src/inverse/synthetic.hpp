@@ -46,8 +46,11 @@ Record add_noise(CleanRecord clean, const Synthetic& synthetic, uint64_t seed, u
 
 std::vector<Record> make_records(const Truth& truth, const Synthetic& synthetic, uint64_t seed);
 
+// Takes from a true system what is sought of it. A parameter that needs a start keeps a poor guess.
+void conceal(System& system, std::span<const Unknown> unknown, uint64_t seed);
+
 // The true system less the coefficients that are sought, without records and with them.
-Problem pose_problem(const Truth& truth, std::vector<Unknown> unknown);
+Problem pose_problem(const Truth& truth, std::vector<Unknown> unknown, uint64_t seed = 1);
 Problem make_problem(const Truth& truth, const Synthetic& synthetic, std::vector<Unknown> unknown,
                      uint64_t seed);
 

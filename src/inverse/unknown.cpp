@@ -6,23 +6,24 @@ int count_plain(std::span<const Unknown> unknown) {
   return static_cast<int>(std::ranges::count(unknown, -1, &Unknown::weight));
 }
 
-Law with_values(Law law, std::span<const Unknown> unknown, Values values) {
+System with_values(System system, std::span<const Unknown> unknown, Values values) {
+  Law& law = system.law;
   std::shared_ptr<ForceNetwork> changed;
   for (size_t j = 0; j < unknown.size(); ++j) {
     if (unknown[j].weight < 0) {
-      law.coefficients[unknown[j].term] = values[j];
+      system.number(unknown[j].term) = values[j];
       continue;
     }
     if (!changed) law.network = changed = std::make_shared<ForceNetwork>(*law.network);
     changed->weight(unknown[j].weight) = values[j];
   }
-  return law;
+  return system;
 }
 
-std::vector<double> values_in(const Law& law, std::span<const Unknown> unknown) {
+std::vector<double> values_in(const System& system, std::span<const Unknown> unknown) {
   std::vector<double> values(unknown.size());
   std::ranges::transform(unknown, values.begin(), [&](const Unknown& each) {
-    return each.weight < 0 ? law.coefficients[each.term] : law.network->weight(each.weight);
+    return each.weight < 0 ? system.number(each.term) : system.law.network->weight(each.weight);
   });
   return values;
 }

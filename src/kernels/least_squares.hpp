@@ -62,12 +62,16 @@ class LeastSquares {
   [[nodiscard]] const Eigen::VectorXd& lower() const { return lower_; }
   [[nodiscard]] const Eigen::VectorXd& upper() const { return upper_; }
 
+  // Unknowns that a step multiplies by exp(step / value), so that they keep their sign.
+  [[nodiscard]] const std::vector<int>& logarithmic() const { return logarithmic_; }
+
   // The present point: the caller starts it, and the optimiser moves it.
   Eigen::VectorXd unknowns;
 
  protected:
   Layout layout_;
   Eigen::VectorXd damping_scale_, lower_, upper_;
+  std::vector<int> logarithmic_;
 };
 
 // The normal equations of one problem, wherever they are kept. This is the seam between

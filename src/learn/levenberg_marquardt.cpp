@@ -53,7 +53,6 @@ class Stepper {
   }
 
   void propose(double damping, bool geodesic) {
-    const VectorXd& x = problem_.unknowns;
     trial_cost = std::numeric_limits<double>::infinity();
     model_cost = 0;
     if (!normal_.factorise(damping)) return;
@@ -65,13 +64,13 @@ class Stepper {
       // The second derivative of the rows along the move, by a finite difference, bends the move to
       // follow the curved valleys of a network's loss (Transtrum and Sethna's acceleration).
       constexpr double kProbe = 0.1;
-      trial = x + kProbe * move_;
+      go(kProbe);
       problem_.evaluate(trial, probe_rows_, {});
       probe_rows_ = ((probe_rows_ - rows_) / kProbe - linear_rows_) / kProbe;
       normal_.solve(probe_rows_, bend_);
       move_ -= bend_;
     }
-    trial = x + move_;
+    go(1);
     auto bounded = trial.tail(problem_.lower().size());
     bounded = bounded.cwiseMax(problem_.lower()).cwiseMin(problem_.upper());
     problem_.evaluate(trial, probe_rows_, {});
@@ -88,6 +87,14 @@ class Stepper {
   }
 
  private:
+  void go(double share) {
+    constexpr double kFurthest = 8;  // in the logarithm
+    const VectorXd& x = problem_.unknowns;
+    trial = x + share * move_;
+    for (const int i : problem_.logarithmic())
+      trial[i] = x[i] * std::exp(std::clamp(share * move_[i] / x[i], -kFurthest, kFurthest));
+  }
+
   LeastSquares& problem_;
   NormalEquations& normal_;
   VectorXd rows_, probe_rows_, linear_rows_, move_, bend_;

@@ -36,25 +36,88 @@ FormulaText ice() {
           formatted("{0} / (1 - (u_max / {1})^2 * (3 - u_max / {1}) / 4)", solid, radius)};
 }
 
+using Starts = std::vector<NamedLaw::Numbers>;
+
+double hertz(const ImpactSize& size) { return size.force / std::pow(size.depth, 1.5); }
+
+// One start for each of three values of the parameter that may have several optima.
+Starts for_each(std::array<double, 3> values, auto start) {
+  return {start(values[0]), start(values[1]), start(values[2])};
+}
+
 }  // namespace
 
 std::span<const NamedLaw> catalogue() {
+  using Size = const ImpactSize&;
+  using Numbers = NamedLaw::Numbers;
   static const std::vector<NamedLaw> all{
-      {"hunt-crossley", {"k * u^n * (1 + c * v)"}},
-      {"kuwabara-kono", {"k * u^1.5 + c * sqrt(u) * v"}},
-      {"tsuji", {"k * u^1.5 + alpha * sqrt(mass * k) * u^0.25 * v"}},
-      {"thornton", thornton()},
-      {"walton-braun", {"k * u_max - k / e^2 * (u_max - u)"}},
-      {"power-unloading", {"k * u_max^n * max((u / u_max - dent) / (1 - dent), 0)^m"}},
-      {"exponential-pad", {"(k1 * u + k * (exp(u / d) - 1)) * (1 + c * v)"}},
-      {"standard-linear-solid", {"k * u + z", {{"z", "k1 * v - z / tau"}}}},
-      {"sun-lam", sun_lam(), {}, hailstone_mass(0.05)},
+      {"hunt-crossley",
+       {"k * u^n * (1 + c * v)"},
+       [](Size x) { return Starts{{{"k", hertz(x)}, {"n", 1.5}, {"c", 0.3 / x.speed}}}; },
+       {{"n", {0.2, 10}}}},
+      {"kuwabara-kono",
+       {"k * u^1.5 + c * sqrt(u) * v"},
+       [](Size x) { return Starts{{{"k", hertz(x)}, {"c", 0.2 * hertz(x) * x.depth / x.speed}}}; }},
+      {"tsuji",
+       {"k * u^1.5 + alpha * sqrt(mass * k) * u^0.25 * v"},
+       [](Size x) { return Starts{{{"k", hertz(x)}, {"alpha", 0.2}}}; }},
+      {"thornton", thornton(),
+       [](Size x) {
+         return for_each({0.2, 0.6, 0.03}, [&](double yield) {
+           return Numbers{{"k", hertz(x) / std::sqrt(yield) / (1.5 - 0.5 * yield)},
+                          {"u_y", yield * x.depth}};
+         });
+       }},
+      {"walton-braun",
+       {"k * u_max - k / e^2 * (u_max - u)"},
+       [](Size x) {
+         return for_each({0.6, 0.9, 0.25},
+                         [&](double e) { return Numbers{{"k", x.force / x.depth}, {"e", e}}; });
+       },
+       {{"e", {0.01, 1}}}},
+      {"power-unloading",
+       {"k * u_max^n * max((u / u_max - dent) / (1 - dent), 0)^m"},
+       [](Size x) {
+         return for_each({0.3, 0.7, 0.05}, [&](double dent) {
+           return Numbers{{"k", hertz(x)}, {"n", 1.5}, {"dent", dent}, {"m", 1.5}};
+         });
+       },
+       {{"n", {0.2, 10}}, {"dent", {0, 0.999}}, {"m", {0.2, 10}}}},
+      {"exponential-pad",
+       {"(k1 * u + k * (exp(u / d) - 1)) * (1 + c * v)"},
+       [](Size x) {
+         return for_each({3, 7, 1.2}, [&](double folds) {
+           return Numbers{{"k1", 0.3 * x.force / x.depth},
+                          {"k", 0.7 * x.force / std::expm1(folds)},
+                          {"d", x.depth / folds},
+                          {"c", 0.3 / x.speed}};
+         });
+       }},
+      {"standard-linear-solid",
+       {"k * u + z", {{"z", "k1 * v - z / tau"}}},
+       [](Size x) {
+         return for_each({0.7, 0.15, 3}, [&](double slowness) {
+           return Numbers{{"k", 0.7 * x.force / x.depth},
+                          {"k1", 0.5 * x.force / x.depth},
+                          {"tau", slowness * x.depth / x.speed}};
+         });
+       }},
+      {"sun-lam", sun_lam(), [](Size) { return Starts(1); }, {}, {}, hailstone_mass(0.05), true},
       {"ice",
        ice(),
+       [](Size) { return Starts{{{"strength", 3e6}}}; },
+       {},
        {{"strength", 3e6}, {"modulus", 9e9}, {"density", hailstone_mass(1) * 6 / std::numbers::pi}},
-       hailstone_mass(0.025)},
+       hailstone_mass(0.025),
+       true},
   };
   return all;
+}
+
+const NamedLaw* find_in_catalogue(const FormulaText& text) {
+  const auto all = catalogue();
+  const auto found = std::ranges::find(all, text, &NamedLaw::text);
+  return found == all.end() ? nullptr : &*found;
 }
 
 }  // namespace hailpinn

@@ -9,7 +9,7 @@ namespace hailpinn {
 // A law with what its measurement says about it. One that was typed in has only the system.
 struct MeasuredLaw {
   System system;
-  std::vector<Term> terms;         // whose coefficients were estimated
+  std::vector<Term> terms;         // whose numbers are uncertain
   std::vector<double> covariance;  // terms x terms
   double degrees_of_freedom = 1e9;
   std::optional<double> u_low, u_high;  // the displacements that the records reached
@@ -21,6 +21,8 @@ struct MeasuredLaw {
   [[nodiscard]] bool beyond(double peak_displacement) const;
   // Sets a coefficient, which then has no uncertainty.
   void fix(Term term, double coefficient);
+  // Gives a number an uncertainty that is independent of the others.
+  void doubt(Term term, double sd);
 };
 
 // The same forces acting on another mass.

@@ -50,6 +50,21 @@ struct System {
     return term;
   }
 
+  // Sets a term's coefficient to 0, or leaves a parameter without a value.
+  void forget(Term term) {
+    if (!is_typed(term)) law.forget(term);
+    number(term) = is_typed(term) ? NAN : term == kConstTerm ? -gravity : 0;
+  }
+  // Adds to a number. A scale is multiplied instead, by what is the same for a small change.
+  void move(Term term, double by) {
+    double& value = number(term);
+    value = kind(term) == Formula::Kind::scale && value != 0 ? value * std::exp(by / value)
+                                                             : value + by;
+  }
+
+  // Of the whole law, in N, on the way to a new depth and with any further states at 0.
+  [[nodiscard]] double loading_force(double u, double v = 0) const;
+
   // Of the terms, per unit mass and without the weight.
   [[nodiscard]] double contact_force(const State& state) const {
     return law.contact_force(state) + gravity;

@@ -84,9 +84,9 @@ void read_covariance(const std::filesystem::path& file, int64_t run, MeasuredLaw
     throw InputError(formatted("{}: the covariance of run {} is damaged", file.string(), run));
   std::vector<size_t> kept;
   for (size_t i = 0; i < size; ++i) {
-    if (std::isnan(all.values[i * size + i]) || find_term(names[i]) < 0) continue;
+    if (std::isnan(all.values[i * size + i]) || law.system.find(names[i]) < 0) continue;
     kept.push_back(i);
-    law.terms.push_back(find_term(names[i]));
+    law.terms.push_back(law.system.find(names[i]));
   }
   for (const size_t i : kept) {
     for (const size_t j : kept) law.covariance.push_back(all.values[i * size + j]);
@@ -105,7 +105,7 @@ void add_measurement(Result& result, const MeasuredLaw& law) {
   if (!law.measured()) return;
   measurement_scalars(law, scalar_writer(result, "law"));
   Axis terms{"term", law.terms.size()};
-  for (const Term term : law.terms) terms.labels.emplace_back(kTerms[term].name);
+  for (const Term term : law.terms) terms.labels.emplace_back(law.system.name(term));
   result.arrays.push_back({"covariance/covariance",
                            {terms, {"other_term", terms.size, terms.labels}},
                            law.covariance,

@@ -27,6 +27,12 @@ std::string Key::rule() const {
       return "a whole number" + bounds;
     case Type::number:
       return "a number" + bounds;
+    case Type::measured:
+      return "a number" + bounds + ", or { value = A, sd = B }";
+    case Type::estimable:
+      return "true, false or a number" + bounds;
+    case Type::words:
+      return "a list of names";
     case Type::text:
       return "text";
     case Type::path:
@@ -50,6 +56,8 @@ std::string Key::rule() const {
 void KeyTable::add(Key key) {
   if (!positions_.emplace(key.name, keys_.size()).second)
     throw std::logic_error(formatted("the key {} is declared twice", key.name));
+  if (key.type == Type::measured)
+    deviations_[key.name] = {key.name + ".sd", Type::number, "", {}, kNotNegative};
   keys_.push_back(std::move(key));
 }
 
@@ -61,6 +69,10 @@ const Key* KeyTable::find(std::string_view name) const {
   const auto found =
       numbered ? positions_.find("record" + std::string(name.substr(rest))) : positions_.find(name);
   if (found != positions_.end()) return &keys_[found->second];
+  if (const Key* of = name.ends_with(".sd") && !name.ends_with(".sd.sd.sd")
+                          ? find(name.substr(0, name.size() - 3))
+                          : nullptr)
+    return of->type == Type::measured ? &deviations_.find(of->name)->second : nullptr;
   const size_t leaf = name.rfind('.') + 1;
   const bool word =
       leaf < name.size() && name.size() - leaf <= 40 && name[leaf] > '9' &&

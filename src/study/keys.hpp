@@ -15,11 +15,14 @@ enum class Type {
   flag,
   integer,
   number,
+  measured,   // a number, or { value, sd }, which sets the key with ".sd" after its name as well
+  estimable,  // a number, or true to have it estimated
   text,
   path,      // relative to the study file
   paths,     // one, or a list
   choice,    // one of `choices`
   names,     // a list of `choices`, none twice
+  words,     // a list of names in lower case, none twice, which the task checks
   numbers,   // a number or a list
   speeds,    // a number, a list or { from, to }
   interval,  // [low, high] or { from, to }; held as a Range, whose ends may be infinite
@@ -44,7 +47,7 @@ struct Key {
 
   // Its name in a message about this use of it.
   [[nodiscard]] std::string_view shown(std::string_view used) const {
-    return name.ends_with(".NAME") ? used : name;
+    return name.find(".NAME") != name.npos ? used : name;
   }
   // What a value must be, to follow "must be".
   [[nodiscard]] std::string rule() const;
@@ -68,6 +71,7 @@ class KeyTable {
  private:
   Keys keys_;
   std::map<std::string, size_t, std::less<>> positions_;
+  std::map<std::string, Key, std::less<>> deviations_;  // by the name of each measured key
 };
 
 }  // namespace hailpinn

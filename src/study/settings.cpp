@@ -54,6 +54,13 @@ const Value* Settings::value(std::string_view key) const {
   return fallback ? &*fallback : nullptr;
 }
 
+double Settings::sd(std::string_view key) const {
+  const std::string own = std::string(key) + ".sd";
+  const double found = get(own, 0.0);
+  if (found > 0 && !value(key)) refuse(own, "needs the value that it is of");
+  return found;
+}
+
 std::vector<double> Settings::numbers(std::string_view key) const {
   const Value* found = value(key);
   if (!found) return {};

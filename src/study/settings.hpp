@@ -52,6 +52,8 @@ class Settings {
     return std::get<T>(*value(key));
   }
   [[nodiscard]] double number(std::string_view key) const { return get<double>(key); }
+  // The standard deviation that is stated of a number, or 0.
+  [[nodiscard]] double sd(std::string_view key) const;
   // A whole number whose limits fit an int.
   [[nodiscard]] int count(std::string_view key) const {
     return static_cast<int>(get<int64_t>(key));

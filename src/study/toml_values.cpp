@@ -22,8 +22,14 @@ class Converter {
         return node.as_boolean()->get();
       case Type::integer:
         return whole(node);
+      case Type::estimable:
+        if (node.is_boolean()) return node.as_boolean()->get();
+        [[fallthrough]];
       case Type::number:
+      case Type::measured:
         return number(node);
+      case Type::words:
+        return list(node, &Converter::word);
       case Type::text:
         return node.is_integer() ? std::to_string(node.as_integer()->get()) : text(node);
       case Type::path:
@@ -86,19 +92,15 @@ class Converter {
     return node.as_string()->get();
   }
 
+  [[nodiscard]] std::string word(const toml::node& node) const { return lower(text(node)); }
+
   [[nodiscard]] std::string path(const toml::node& node) const {
     return std::filesystem::absolute(origin_.folder / text(node)).string();
   }
 
   [[nodiscard]] std::string choice(const toml::node& node) const {
-    // "Belt_Mass" and "belt mass" can only mean "belt-mass".
-    const auto plain = [](const std::string& word) {
-      std::string letters = lower(word);
-      std::erase_if(letters, [](char c) { return c == '-' || c == '_' || c == ' '; });
-      return letters;
-    };
     const std::string word = text(node);
-    const auto found = std::ranges::find(key_.choices, plain(word), plain);
+    const auto found = std::ranges::find(key_.choices, plain_word(word), plain_word);
     if (found == key_.choices.end()) {
       refuse(node, formatted("; did you mean \"{}\"?", nearest(word, key_.choices)));
     }
@@ -111,7 +113,8 @@ class Converter {
     std::vector<T> all;
     for (const toml::node& item : *node.as_array()) {
       all.push_back((this->*read)(item));
-      if (key_.type == Type::names && std::ranges::count(all, all.back()) > 1)
+      if ((key_.type == Type::names || key_.type == Type::words) &&
+          std::ranges::count(all, all.back()) > 1)
         refuse_at(item, origin_, formatted("{} lists \"{}\" twice", key_.name, all.back()));
     }
     if (all.empty()) refuse(node);
@@ -160,6 +163,16 @@ bool is_table_name(const KeyTable& keys, const std::string& name) {
                              [&](const Key& key) { return key.name.starts_with(prefix); });
 }
 
+// `offset` may be one number, or a table of them, and a speed a range or a value with its sd.
+bool holds_keys(const KeyTable& keys, const Key& key, const toml::table& table) {
+  const auto of_doubt = [](const auto& entry) {
+    return entry.first == "value" || entry.first == "sd";
+  };
+  if (key.type == Type::speeds) return std::ranges::any_of(entries(table, ""), of_doubt);
+  return is_table_name(keys, key.name) ||
+         (key.type == Type::measured && std::ranges::any_of(entries(table, ""), of_doubt));
+}
+
 }  // namespace
 
 std::string place_of(const toml::node& node, const Origin& origin) {
@@ -186,8 +199,10 @@ void collect(const toml::node& node, const std::string& name, const Origin& orig
              Settings& into) {
   const KeyTable& keys = *into.keys;
   const Key* key = keys.find(name);
-  // `offset` may be one number, or a table of them.
-  if (key && !(node.is_table() && is_table_name(keys, key->name))) {
+  const std::string parent = name.substr(0, name.rfind('.'));
+  if (!key && name.ends_with(".value") && keys.find(parent + ".sd"))
+    return collect(node, parent, origin, into);
+  if (key && !(node.is_table() && holds_keys(keys, *key, *node.as_table()))) {
     Key own = *key;
     own.name = key->shown(name);
     const auto [old, fresh] =

@@ -31,7 +31,7 @@ void expect_exact_jacobian(const Setup& setup, Estimate estimate) {
 void expect_exact_jacobian(const Problem& problem, const Truth& truth) {
   const Setup setup(problem, Reading::plain);
   expect_exact_jacobian(setup,
-                        {values_in(truth.system.law, setup.unknown), setup.first_guess().motions});
+                        {values_in(truth.system, setup.unknown), setup.first_guess().motions});
 }
 
 const Synthetic kAllChannels{
@@ -68,7 +68,7 @@ TEST(Sensitivities, HoldForMoreUnknownsThanOnePassTakes) {
   const Problem problem = blind(truth, kAllChannels);
   hailpinn::Setup setup(problem, Reading::plain);
   Estimate estimate = setup.first_guess();
-  estimate.coefficients = values_in(truth.system.law, setup.unknown);
+  estimate.coefficients = values_in(truth.system, setup.unknown);
   ForceNetwork network;
   for (int unit = 0; unit < 20; ++unit) {
     network.units.push_back({ForceNetwork::Kind::bend, {0.5, 0.1 * unit - 1, 0.2}});

@@ -20,14 +20,6 @@ constexpr TermSet kConst = 1U << kConstTerm;
 constexpr FitBudget kSearchBudget{
     .rounds = 3, .steps = 10, .function_tolerance = 1e-4, .restarts = false};
 
-std::string names_of(TermSet set) {
-  std::vector<std::string> names;
-  for (Term term = 0; term < kTermCount; ++term) {
-    if (contains(set, term)) names.emplace_back(kTerms[term].name);
-  }
-  return join(names);
-}
-
 class Search {
  public:
   Search(const Problem& problem, Reading reading, const IdentifyOptions& options, int runners_up)
@@ -37,7 +29,8 @@ class Search {
         whole_(problem, reading),
         description_(whole_, options.correlated) {
     for (const Unknown& each : whole_.unknown) {
-      if (each.term == kLoadTerm || each.lower > 0 || each.upper < 0) kept_ |= 1U << each.term;
+      if (each.term == kLoadTerm || each.lower > 0 || each.upper < 0 || each.sd > 0)
+        kept_ |= 1U << each.term;
     }
     for (const Track& track : whole_.tracks) {
       const Trace& lead = track.traces[0];
@@ -82,23 +75,47 @@ class Search {
 
   [[nodiscard]] const Attempt& best() const { return fits_.at(ranking()[0]).attempt; }
 
+  // Once the reading is settled.
+  void fit_rivals() {
+    const std::vector<double> rig = best().fit.estimate.rig;
+    const auto fit = [&](int rival, const FitBudget& budget) {
+      check_interrupt();
+      try {
+        Attempt attempt(whole_.under(problem_->rivals[rival]), Method::shooting, options_, budget,
+                        rig);
+        const double deviance = description_.weigh(attempt.setup, attempt.fit.estimate);
+        if (!rivals_.contains(rival) || deviance < rivals_.at(rival).deviance + 1)
+          rivals_.insert_or_assign(rival, Fitted{std::move(attempt), deviance});
+      } catch (const Failure&) {
+        return;  // this law runs away
+      }
+    };
+    for (int rival = 0; rival < std::ssize(problem_->rivals); ++rival) fit(rival, kSearchBudget);
+    // As for the terms, the winner is fitted in earnest.
+    if (const int winner = standings()[0].rival; winner >= 0) fit(winner, {});
+  }
+
   Discovery report() && {
-    const std::vector<TermSet> ranked = ranking();
-    for (const TermSet set : std::span(ranked).first(std::min(ranked.size(), shown_))) {
-      const Attempt& attempt = fits_.at(set).attempt;
-      const Estimate& estimate = attempt.fit.estimate;
-      Candidate& candidate = found_.candidates.emplace_back(Candidate{
-          {}, estimate.coefficients, bits(set) - bits(ranked[0]), estimate.motions[0].noises[0]});
-      for (const Unknown& each : attempt.setup.unknown) candidate.terms.push_back(each.term);
+    const std::vector<Standing> ranked = standings();
+    const double least = ranked[0].bits;
+    for (const auto& [bits, attempt, name, rival] :
+         std::span(ranked).first(std::min(ranked.size(), shown_))) {
+      const Estimate& estimate = attempt->fit.estimate;
+      Candidate& candidate = found_.candidates.emplace_back(
+          Candidate{{}, {}, bits - least, estimate.motions[0].noises[0], name});
+      if (rival >= 0) continue;
+      candidate.coefficients = estimate.coefficients;
+      for (const Unknown& each : attempt->setup.unknown) candidate.terms.push_back(each.term);
     }
-    options_.method = best().method;
-    found_.chosen = conclude(*problem_, best(), options_);
+    options_.method = ranked[0].attempt->method;
+    found_.chosen = conclude(*problem_, *ranked[0].attempt, options_);
+    found_.chosen.fit.rival = ranked[0].rival;
     // Odds of 20 to 1.
     if (constexpr double kClearLead = 4.3;
-        ranked.size() > 1 && bits(ranked[1]) - bits(ranked[0]) < kClearLead) {
+        ranked.size() > 1 && ranked[1].bits - least < kClearLead) {
       found_.chosen.notes.push_back(
           formatted("the records hardly tell this law from {}: add records of other amplitudes",
-                    names_of(ranked[1])));
+                    ranked[1].name));
     }
     return std::move(found_);
   }
@@ -122,6 +139,33 @@ class Search {
     for (const auto& each : fits_) sets.push_back(each.first);
     std::ranges::stable_sort(sets, {}, [&](TermSet set) { return bits(set); });
     return sets;
+  }
+
+  struct Standing {
+    double bits;
+    const Attempt* attempt;
+    std::string name;
+    int rival;
+  };
+
+  // The sets of terms and the rivals together, the shortest first.
+  [[nodiscard]] std::vector<Standing> standings() const {
+    // Somewhat more than two terms, since each rival is one more chance to fit the noise.
+    constexpr double kRivalNameBits = 8;
+    std::vector<Standing> all;
+    for (const auto& [set, fitted] : fits_) {
+      const auto name = [](const Unknown& each) { return std::string(kTerms[each.term].name); };
+      all.push_back(
+          {bits(set), &fitted.attempt, join_each(fitted.attempt.setup.unknown, name, " + "), -1});
+    }
+    for (const auto& [rival, fitted] : rivals_) {
+      const int numbers = fitted.attempt.setup.terms() + spring_offsets_;
+      all.push_back({description_.residual_bits(fitted.deviance) +
+                         numbers * description_.number_bits() + kRivalNameBits,
+                     &fitted.attempt, problem_->rivals[rival].name, rival});
+    }
+    std::ranges::stable_sort(all, {}, &Standing::bits);
+    return all;
   }
 
   [[nodiscard]] bool sprung(TermSet set) const {
@@ -169,12 +213,14 @@ class Search {
 
   void fit_afresh(TermSet set) {
     const auto by = [&](Method method) {
-      return Attempt(setup_of(set), method, options_, kSearchBudget);
+      return Attempt(setup_of(set), method, options_, kSearchBudget,
+                     fits_.empty() ? Values() : best().fit.estimate.rig);
     };
     record(set, [&] {
       try {
         return by(Method::shooting);
       } catch (const Failure&) {
+        if (!whole_.bare) throw;
         return by(Method::pinn);
       }
     });
@@ -193,8 +239,8 @@ class Search {
                std::vector<Promise>& best) const {
     const double least = bits(set, deviance + description_.deviance_change(forecast.rise));
     if (best.size() == wanted() && !(least < best.back().bits)) return;
-    if (next == held.size()) {
-      for (size_t j = 0; j < held.size(); ++j) {
+    if (next == library_.size()) {
+      for (size_t j = 0; j < next; ++j) {
         // On a bound of 0, it is the law without that term.
         const double value = forecast.values[j];
         if (value != 0 && std::clamp(value, library_[j].lower, library_[j].upper) == 0) return;
@@ -218,13 +264,13 @@ class Search {
   // Fits the laws that promise most, as seen from one that is fitted, until one of them is better.
   void look_around(TermSet centre) {
     const Fitted from = fits_.at(centre);
-    const Law law = from.attempt.setup.law(from.attempt.fit.estimate.coefficients);
+    const System system = from.attempt.setup.at(from.attempt.fit.estimate.coefficients);
     Setup wide = from.attempt.setup;
     wide.unknown = library_;
     Estimate estimate = description_.blurred(from.attempt.fit.estimate);
-    estimate.coefficients = values_in(law, library_);
+    estimate.coefficients = values_in(system, library_);
     const Linearised nearby(by_shooting(wide, estimate));
-    std::vector<double> held(library_.size(), Linearised::kFree);
+    std::vector<double> held(library_.size() + wide.rig.size(), Linearised::kFree);
     std::vector<Promise> promises;
     foresee(nearby, from.deviance, held, 0, 0, nearby.hold(held), promises);
 
@@ -266,6 +312,7 @@ class Search {
   bool anchored_ = false;   // some record fixes zero displacement
   int spring_offsets_ = 0;  // those that only a law with a spring estimates
   std::map<TermSet, Fitted> fits_;
+  std::map<int, Fitted> rivals_;
   std::set<TermSet> tried_, centres_;
   Discovery found_;
 };
@@ -294,6 +341,7 @@ Discovery discover(Problem problem, const IdentifyOptions& options, int runners_
       [](const Search& generous, const Search& plain) {
         return earns_its_unknowns(generous.best(), plain.best());
       });
+  best.fit_rivals();
   const double seconds = watch.seconds();
   Discovery found = std::move(best).report();
   found.chosen.fit_seconds = seconds;

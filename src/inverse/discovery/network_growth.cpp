@@ -72,7 +72,7 @@ class NetworkGrowth {
     Trained next = from;
     layout_.seek(next.setup, std::move(network), first_held);
     const int plain = count_plain(next.setup.unknown);
-    auto values = values_in(next.setup.system.law, next.setup.unknown);
+    auto values = values_in(next.setup.system, next.setup.unknown);
     for (int j = 0; j < plain; ++j)
       values[j] =
           std::clamp(coefficients[j], from.setup.unknown[j].lower, from.setup.unknown[j].upper);

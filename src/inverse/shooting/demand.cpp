@@ -4,13 +4,6 @@ namespace hailpinn {
 namespace {
 
 template <int Width>
-Tangent<Width> times(const Tangent<Width>& a, const Tangent<Width>& b) {
-  Tangent<Width> product = a * b[0] + a[0] * b;
-  product[0] = a[0] * b[0];
-  return product;
-}
-
-template <int Width>
 class DemandIntegrator {
  public:
   using T = Tangent<Width>;
@@ -48,25 +41,11 @@ class DemandIntegrator {
       const auto [u, v] = flow.at(std::lerp(from, to, x));
       return dynamics_.sum(u, v, 0, terms);
     };
-    // Gauss-Legendre with three points.
-    for (const auto& [x, share] :
-         {std::pair{0.1127016653792583, 5}, {0.5, 8}, {0.8872983346207417, 5}}) {
-      work_ += (to - from) * share / 18 * mask_ *
+    for (const auto& [x, weight] : kGaussPoints) {
+      work_ += (to - from) * weight * mask_ *
                times<Width>(force(x, damping_), flow.at(std::lerp(from, to, x)).v);
     }
-    // The crest, by parabolas through ever closer points.
-    double centre = 0.5;
-    for (const double reach : {0.5, 0.1, 0.01, 0.0}) {
-      const T middle = force(centre);
-      if (std::abs(middle[0]) > std::abs(peak_[0])) peak_ = mask_ * middle;
-      if (reach == 0 || (reach < 0.5 && std::abs(middle[0]) < 0.9 * std::abs(peak_[0]))) return;
-      const double left = std::abs(force(centre - reach)[0]),
-                   right = std::abs(force(centre + reach)[0]);
-      const double bend = 2 * std::abs(middle[0]) - left - right;
-      const double move =
-          bend > 0 ? reach * (right - left) / (2 * bend) : std::copysign(reach, right - left);
-      centre = std::clamp(centre + move, 0.0, 1.0);
-    }
+    raise_peak(peak_, [&](double x) { return mask_ * force(x); });
   }
 
   void write(const T& per_mass, DerivedQuantity& to) const {

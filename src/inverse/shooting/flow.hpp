@@ -3,7 +3,7 @@
 // The integrator of the fits: Dormand-Prince 5(4) on the state and its sensitivities together.
 // Its steps do not follow the samples, which are read from a quintic between them.
 
-#include "inverse/setup.hpp"
+#include "inverse/shooting/model.hpp"
 #include "inverse/shooting/tangent.hpp"
 #include "physics/dormand_prince.hpp"
 
@@ -31,18 +31,19 @@ class Dynamics {
 
   // With derivatives by as many unknowns as have room, from the `first` on.
   Dynamics(const Setup& setup, Values coefficients, int first)
-      : system(setup.system),
+      : system(setup.at(coefficients)),
         first(first),
         count(std::clamp(setup.terms() - first, 0, std::max(Width - kTermLane, 0))) {
-    system.law = setup.law(coefficients);
     for (Term term = 0; term < kTermCount; ++term) {
       factors_[term][0] = system.law.coefficients[term];
       if (system.law.has(term)) active_ |= 1U << term;
     }
-    const auto sought = std::span(setup.unknown).subspan(first, count);
+    const auto sought = std::span(setup.unknown).subspan(std::min(first, setup.terms()), count);
     weights_ = sought.subspan(count_plain(sought));
     for (const Unknown& each : sought.first(count_plain(sought))) {
-      factors_[each.term][weight_lane_++] = 1;
+      const int lane = weight_lane_++;
+      if (is_typed(each.term)) continue;
+      factors_[each.term][lane] = 1;
       active_ |= 1U << each.term;
     }
   }
@@ -91,13 +92,82 @@ class Dynamics {
   int weight_lane_ = kTermLane;
 };
 
-// One initial value problem of a fit: from a knot to the next, or to the end of the record.
-struct Leg {
-  Knot start;
-  double end;
-  bool by_onset, by_u, by_v;  // what the two lanes of the start are derivatives by
-  double tolerance;           // the error allowed in a step, as a share of the motion
+// A record's load as an integrator meets it: no step passes a corner of its spline, which the error
+// estimate would not see.
+class LoadCursor {
+ public:
+  LoadCursor(const Track& track, double t) : load_(track.load.get()), margin_(1e-6 * track.step) {
+    if (!load_) return;
+    const Values times = load_->times();
+    piece_ = std::clamp<int>(index_at(times, t) - 1, 0, std::ssize(times) - 2);
+  }
+
+  [[nodiscard]] double operator()(double t) const {
+    if (!load_) return 0;
+    const auto& times = load_->times();
+    return load_->on_piece(piece_, std::clamp(t, times.front(), times.back()));
+  }
+
+  // Moves on to `t`, and gives the step to take from there.
+  double limit(double t, double step) {
+    if (!load_) return step;
+    const auto& times = load_->times();
+    const double past = t + margin_;
+    while (piece_ + 2 < times.size() && times[piece_ + 1] < past) ++piece_;
+    const double room = times[piece_ + 1] - t;
+    return times[piece_ + 1] < past ? step : room / std::ceil(room / (1.1 * step));
+  }
+
+ private:
+  const Spline* load_;
+  double margin_;
+  size_t piece_ = 0;
 };
+
+// The first step of a leg, the most that it may take, and the one after a step with this error.
+inline double first_step(const Track& track, const Leg& leg) {
+  return 0.5 * track.half_cycle * std::pow(leg.tolerance, 0.2);
+}
+inline double most_steps(const Track& track, const Leg& leg) {
+  return 2e4 + std::abs(leg.end - leg.start.t) * (3e3 / track.half_cycle + 30 / track.step);
+}
+inline double step_after(double h, double error) {
+  return h * (error < 1e4 ? std::min(0.8 / std::sqrt(std::sqrt(error)), 4.0) : 0.1);
+}
+
+// The error estimate does not see a step of friction that lies between two stages.
+inline double step_within_friction(const Law& law, double step, double v, double a) {
+  return law.has(kSignTerm) ? std::min(step, 0.7 * (std::abs(v) + law.sign_width) / std::abs(a))
+                            : step;
+}
+
+// The quintic from 0 to 1 that has the displacement, velocity and acceleration of both ends.
+template <class T>
+[[gnu::always_inline]] inline void fit_quintic(T* c, double h, const T& u0, const T& v0,
+                                               const T& a0, const T& u, const T& v, const T& a) {
+  c[0] = u0;
+  c[1] = h * v0;
+  c[2] = (h * h / 2) * a0;
+  const T gap = u - c[0] - c[1] - c[2], slope = h * v - c[1] - 2.0 * c[2];
+  const T bend = (h * h / 2) * a - c[2];
+  c[5] = 6.0 * gap - 3.0 * slope + bend;
+  c[4] = slope - 3.0 * gap - 2.0 * c[5];
+  c[3] = gap - c[4] - c[5];
+}
+
+// Damping takes the derivatives by the start down to subnormal numbers, which are very slow.
+template <class T>
+[[gnu::always_inline]] inline T flushed(const T& x) {
+  const T small = T::ones_from(0) * 1e-200;
+  return x + small - small;
+}
+
+// See error_growth(). The two lanes of the start are by u and by u'.
+template <class T>
+double growth_of(const T& u, const Track& track, double elapsed) {
+  return (std::abs(u[kStartLane]) + std::abs(u[kStartLane + 1]) * track.speed / track.length) /
+         (1 + elapsed / track.half_cycle / 20);
+}
 
 template <int Width>
 class Flow {
@@ -124,15 +194,11 @@ class Flow {
         track_(track),
         t_(leg.start.t),
         end_(leg.end),
-        tolerance_(leg.tolerance) {
+        tolerance_(leg.tolerance),
+        step_(first_step(track, leg)),
+        budget_(most_steps(track, leg)),
+        load_(track, t_) {
     const Knot& knot = leg.start;
-    step_ = 0.5 * track.half_cycle * std::pow(tolerance_, 0.2);
-    budget_ = 2e4 + std::abs(end_ - t_) * (3e3 / track.half_cycle + 30 / track.step);
-    if (track.load) {
-      const Values times = track.load->times();
-      load_piece_ = std::clamp<int>(index_at(times, t_) - 1, 0, std::ssize(times) - 2);
-    }
-
     now_.u[0] = knot.u;
     now_.v[0] = knot.v;
     if constexpr (Width > 1) {
@@ -144,7 +210,7 @@ class Flow {
     } else {
       before_ = now_;
     }
-    a_ = -dynamics.sum(now_.u, now_.v, load(t_));
+    a_ = -dynamics.sum(now_.u, now_.v, load_(t_));
     fly(before_);
   }
 
@@ -181,57 +247,30 @@ class Flow {
   }
 
  private:
-  [[nodiscard]] double load(double t) const {
-    if (!track_.load) return 0;
-    const auto& times = track_.load->times();
-    return track_.load->on_piece(load_piece_, std::clamp(t, times.front(), times.back()));
-  }
-
-  // The error estimate sees neither a corner of the load's spline nor a step of friction that lies
-  // between two stages.
   double next_step() {
-    double step = std::min(step_, track_.half_cycle);
-    if (const Law& law = dynamics_.system.law; law.has(kSignTerm)) {
-      step = std::min(step, 0.7 * (std::abs(now_.v[0]) + law.sign_width) / std::abs(a_[0]));
-    }
-    if (!track_.load) return step;
-    const auto& times = track_.load->times();
-    const double past = t_ + 1e-6 * track_.step;
-    while (load_piece_ + 2 < times.size() && times[load_piece_ + 1] < past) ++load_piece_;
-    const double room = times[load_piece_ + 1] - t_;
-    return times[load_piece_ + 1] < past ? step : room / std::ceil(room / (1.1 * step));
+    const double step = std::min(step_, track_.half_cycle);
+    return load_.limit(t_, step_within_friction(dynamics_.system.law, step, now_.v[0], a_[0]));
   }
 
   bool try_step(double h) {
     using Pair = std::array<T, 2>;
     const DormandPrince<T, 2> trial({now_.u, now_.v}, {now_.v, a_}, t_, h,
                                     [&](double t, const Pair& y) __attribute__((always_inline)) {
-                                      return Pair{y[1], -dynamics_.sum(y[0], y[1], load(t))};
+                                      return Pair{y[1], -dynamics_.sum(y[0], y[1], load_(t))};
                                     });
     const T &u = trial.end[0], &v = trial.end[1], &a = trial.end_rate[1];
     const double error =
         h *
         (std::abs(trial.error[0][0]) / track_.length + std::abs(trial.error[1][0]) / track_.speed) /
         tolerance_;
-    step_ = h * (error < 1e4 ? std::min(0.8 / std::sqrt(std::sqrt(error)), 4.0) : 0.1);
+    step_ = step_after(h, error);
     if (!(error <= 1)) return false;
 
-    // The quintic that has the displacement, velocity and acceleration of both ends.
-    T* const c = piece_.u;
-    c[0] = now_.u;
-    c[1] = h * now_.v;
-    c[2] = (h * h / 2) * a_;
-    const T gap = u - c[0] - c[1] - c[2], slope = h * v - c[1] - 2.0 * c[2];
-    const T bend = (h * h / 2) * a - c[2];
-    c[5] = 6.0 * gap - 3.0 * slope + bend;
-    c[4] = slope - 3.0 * gap - 2.0 * c[5];
-    c[3] = gap - c[4] - c[5];
+    fit_quintic(piece_.u, h, now_.u, now_.v, a_, u, v, a);
     begin_piece(1 / h, false);
     t_ += h;
-    // Damping takes the derivatives by the start down to subnormal numbers, which are very slow.
-    const T small = T::ones_from(0) * 1e-200;
-    now_ = {u + small - small, v + small - small};
-    a_ = a + small - small;
+    now_ = {flushed(u), flushed(v)};
+    a_ = flushed(a);
     return true;
   }
 
@@ -283,7 +322,7 @@ class Flow {
   Piece piece_;
   double t_, end_;
   double tolerance_, step_, budget_;
-  size_t load_piece_ = 0;
+  LoadCursor load_;
   bool flying_ = true, separated_ = false;
 };
 

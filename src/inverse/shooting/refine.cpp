@@ -15,9 +15,11 @@ void keep_every(size_t stride, std::vector<Knot>& knots) {
   knots.resize(kept);
 }
 
-bool split(const Estimate& estimate) {
-  return std::ranges::any_of(estimate.motions,
-                             [](const Motion& motion) { return motion.knots.size() > 1; });
+bool split(const Setup& setup, const Estimate& estimate) {
+  for (size_t r = 0; const Motion& motion : estimate.motions) {
+    if (setup.tracks[r++].bounces.empty() && motion.knots.size() > 1) return true;
+  }
+  return false;
 }
 
 // A rough fit in which the motion may jump at the knots.
@@ -39,7 +41,9 @@ size_t longest_stride(const Setup& setup, const Estimate& estimate) {
   for (const Motion& motion : estimate.motions) stride = std::max(stride, motion.knots.size());
   for (; stride > kShortest; stride = (stride + 7) / 8) {
     Estimate sparse = estimate;
-    for (Motion& motion : sparse.motions) keep_every(stride, motion.knots);
+    for (size_t r = 0; Motion& motion : sparse.motions) {
+      if (!setup.tracks[r++].keeps_knots()) keep_every(stride, motion.knots);
+    }
     OutputError problem(by_shooting(setup, sparse, 0));
     // The rows are near 1 now. A misfit well under the signal is still in the basin of the optimum.
     const double rms = problem.rows().norm() / std::sqrt(problem.layout().rows());
@@ -58,7 +62,8 @@ bool drop_knots(const Setup& setup, Estimate& estimate) {
   for (size_t r = 0; r < estimate.motions.size(); ++r) {
     auto& knots = estimate.motions[r].knots;
     const std::vector<Knot> all = knots;
-    for (size_t stride = longest; stride > 1 && all.size() > 1; stride /= 2) {
+    for (size_t stride = longest; stride > 1 && all.size() > 1 && !setup.tracks[r].keeps_knots();
+         stride /= 2) {
       keep_every(stride, knots);
       if (error_growth(setup, estimate, r) < kMostGrowth) break;
       knots = all;
@@ -104,7 +109,7 @@ Fit polish(const Setup& setup, const Estimate& start, History* history, const Fi
 
 Fit refine(const Setup& setup, Estimate start, History* history, const FitBudget& budget) {
   for (Motion& motion : start.motions) motion.slack = 300;
-  while (split(start)) {
+  while (split(setup, start)) {
     fit_loosely(setup, start, 1, history);
     if (drop_knots(setup, start)) continue;
     fit_loosely(setup, start, 30, history);

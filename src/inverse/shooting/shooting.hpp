@@ -2,8 +2,8 @@
 
 // The oscillator as a forward model, by multiple shooting: the law is integrated from each knot,
 // and a segment is one knot's stretch. Its states are the knot's u and v, or for an impact the
-// instant of first contact and v. Its derived quantities are the peak force and the absorbed
-// energy.
+// instant of first contact and v, and then those of RigLayout. Its parameters are Setup::unknown
+// and then Setup::rig. Its derived quantities are the peak force and the absorbed energy.
 
 #include "inverse/setup.hpp"
 

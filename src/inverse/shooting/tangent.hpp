@@ -35,7 +35,7 @@ class Tangent {
   [[gnu::always_inline]] void operator+=(const Tangent& b) { *this = *this + b; }
 
   // 1 from this lane on, and 0 before it.
-  static Tangent ones_from(int first) {
+  [[gnu::always_inline]] static Tangent ones_from(int first) {
     Tangent ones;
     for (int lane = first; lane < Width; ++lane) ones[lane] = 1;
     return ones;
@@ -55,5 +55,13 @@ class Tangent {
 
   Part packs_[Width / kWide] = {};
 };
+
+// The product of two values, with its derivatives.
+template <int Width>
+[[gnu::always_inline]] inline Tangent<Width> times(const Tangent<Width>& a,
+                                                   const Tangent<Width>& b) {
+  if constexpr (Width == 1) return a * b;
+  return a * b[0] + a[0] * (Tangent<Width>::ones_from(1) * b);
+}
 
 }  // namespace hailpinn

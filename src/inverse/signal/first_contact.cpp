@@ -132,7 +132,9 @@ double pulse_foot(const Curve& force) {
 
 // A striker reaches its peak later than it would pass there in free flight. For laws from linear
 // to quartic, the rise takes 3 to 5 times that lag.
-double end_of_flight(const Curve& u, bool has_zero) {
+double end_of_flight(Curve u, bool has_zero, double gravity) {
+  // Seen from a frame that falls, the flight is straight.
+  for (size_t i = 0; i < u.t.size(); ++i) u.x[i] -= gravity / 2 * std::pow(u.t[i] - u.t[u.peak], 2);
   const Line flight(u, 0, u.peak / 2);
   const double turn = u.t[u.peak], lag = turn - flight.reaches(u.x[u.peak]);
   const double zero = flight.reaches(0);
@@ -167,13 +169,23 @@ double guess_offset(const Track& track, const Trace& trace) {
 }
 
 // The time from first contact to the deepest indentation.
-double rise_time(const Track& track, double mass) {
+double rise_time(const Track& track) {
   const Trace& lead = track.traces[0];
   Curve curve(track, lead);
   if (lead.channel > Channel::velocity) {
-    curve.integrate(track.start.t, track.start.v, lead.channel == Channel::force ? -1 / mass : -1);
+    curve.integrate(track.start.t, track.start.v,
+                    lead.channel == Channel::force ? -1 / track.mass : -1);
+    for (size_t i = 0; i < curve.t.size(); ++i)
+      curve.x[i] += track.gravity * std::max(curve.t[i] - track.start.t, 0.0);
   }
   if (lead.channel > Channel::displacement) curve.integrate(track.start.t, 0, 1);
+  // Under its weight the striker comes back, and an integral drifts: the first turn counts.
+  if (lead.channel > Channel::velocity && track.gravity != 0) {
+    const int first = index_at(curve.t, track.start.t) + 1;
+    curve.peak = std::min(first, curve.peak);
+    while (curve.peak + 1 < std::ssize(curve.x) && curve.x[curve.peak + 1] > curve.x[curve.peak])
+      ++curve.peak;
+  }
   return curve.t[curve.peak] - track.start.t;
 }
 
@@ -187,7 +199,7 @@ bool starts_at_rest(const Track& track) {
   return displacement_corner(curve).has_value();
 }
 
-bool find_first_contact(Track& track, Reading reading, double mass) {
+bool find_first_contact(Track& track, Reading reading, bool decisive) {
   std::optional<double> onset;
   Trace *u = track.find(Channel::displacement), *v = track.find(Channel::velocity);
   if (u) {
@@ -212,6 +224,11 @@ bool find_first_contact(Track& track, Reading reading, double mass) {
     track.onset_doubt = curve.t[after] - curve.t[after - 1];
     if (!onset || std::abs(*onset - *jump) > track.onset_doubt / 2) onset = jump;
   }
+  if (!onset && pulse && decisive) {
+    const Curve curve(track, last);
+    const double foot = pulse_foot(curve);
+    if (foot - curve.t[0] > curve.t[curve.peak] - foot) onset = foot;
+  }
   const bool doubt = !onset && (!u || u->offset_free);
   if (doubt && reading == Reading::generous) {
     Curve curve(track, pulse ? last : track.traces[0]);
@@ -219,23 +236,23 @@ bool find_first_contact(Track& track, Reading reading, double mass) {
       onset = pulse_foot(curve);
     } else {
       if (!u) curve.integrate(curve.t[0], 0, 1);
-      onset = end_of_flight(curve, u != nullptr);
+      onset = end_of_flight(curve, u != nullptr, track.gravity);
     }
   }
   track.onset_free = onset.has_value();
   if (onset > track.start.t) track.start.t = *onset;
+  // What looks like a jump has been smeared.
+  if (track.record->filter.order > 0 || track.record->ringing > 0) track.onset_doubt = kInfinity;
 
   for (Trace& trace : track.traces) {
     trace.quiet |= trace.channel > Channel::velocity;
     if (!trace.offset_free) continue;
     trace.offset = guess_offset(track, trace);
   }
-  track.half_cycle = 2 * rise_time(track, mass);
+  track.half_cycle = 2 * rise_time(track);
   if (!(track.half_cycle > 2 * track.step)) {
     throw Failure(
-        formatted("{}: it shows no impact. Displacement, velocity and force count "
-                  "positive into the target, and acceleration is then negative",
-                  track.record->name));
+        formatted("{}: it shows no impact, or one of under three samples", track.record->name));
   }
   return doubt;
 }

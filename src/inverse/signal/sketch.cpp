@@ -69,7 +69,7 @@ double Sketch::apply(const Stencil& stencil) const {
   return sum;
 }
 
-Sketch::Sketch(const Track& track, double end, double spacing, double mass, double push)
+Sketch::Sketch(const Track& track, double end, double spacing, double push)
     : begin_(track.start.t), weights_(3 + std::max(1L, std::lround((end - begin_) / spacing))) {
   spacing_ = (end - begin_) / intervals();
   rate_ = 1 / spacing_;
@@ -94,7 +94,8 @@ Sketch::Sketch(const Track& track, double end, double spacing, double mass, doub
       if (count == 0) continue;
       t /= count;
       value /= count;
-      if (trace.channel == Channel::force) value = push * track.load_at(t) - value / mass;
+      if (trace.channel == Channel::force) value = push * track.load_at(t) - value / track.mass;
+      if (derivative == 2) value += track.gravity;
       use(stencil(t, derivative), value, as_length[derivative] * std::sqrt(count));
     }
   };

@@ -16,7 +16,7 @@ class Sketch {
  public:
   Sketch() = default;
   // From the track's onset to `end`. `push` is what a unit load adds to the acceleration.
-  Sketch(const Track& track, double end, double spacing, double mass, double push);
+  Sketch(const Track& track, double end, double spacing, double push);
 
   [[nodiscard]] Kinematics at(double t) const;
   [[nodiscard]] int intervals() const { return static_cast<int>(weights_.size()) - 3; }

@@ -1,11 +1,10 @@
 #include "inverse/shooting/shooting.hpp"
+#include "inverse/starts/hats.hpp"
 #include "inverse/starts/methods.hpp"
 
 namespace hailpinn {
 namespace {
 
-// A row is the equation's mean under the hat function of one knot of a sketch, which averages out
-// the noise of the acceleration and takes in every sample of a rough load.
 class Regression final : public JointProblem {
  public:
   explicit Regression(const Setup& setup)
@@ -46,34 +45,24 @@ class Regression final : public JointProblem {
  private:
   // The columns are the unknown terms, and last the acceleration with the known terms.
   [[nodiscard]] Rows<double> integrate(const Track& track) const {
-    const Sketch& sketch = track.sketch;
     const Law& known = setup_.system.law;
-    const int terms = setup_.terms();
-    const int intervals =
-        std::max(1, static_cast<int>((track.end - track.start.t) / sketch.spacing() + 1e-6));
-    const int points = track.load ? 2 + 2 * static_cast<int>(sketch.spacing() / track.step) : 3;
-    const double weight = track.half_cycle / track.speed / points;
+    const int terms = setup_.terms(), intervals = hat_intervals(track);
     Rows<double> part = Rows<double>::Zero(std::max(intervals + 1, layout_.shared), terms + 1);
     std::vector<double> values(terms + 1);
-    for (int k = 0; k < intervals; ++k) {
-      const int first = index_at(track.time, sketch.knot(k - 0.25)),
-                last = index_at(track.time, sketch.knot(k + 1.25));
-      if (count_present(track.traces[0].values.subspan(first, last - first)) == 0) continue;
-      for (int i = 0; i < points; ++i) {
-        const double x = (i + 0.5) / points, t = sketch.knot(k + x);
-        const auto [u, v, a] = sketch.at(t);
-        const TermInput input = known.input({u, v}, track.load_at(t));
-        slopes_by(setup_.unknown, known, input, values.data());
-        values[terms] = a + known.at(input, input.load).value;
-        for (int j = 0; j <= terms; ++j) {
-          part(k, j) += weight * (1 - x) * values[j];
-          part(k + 1, j) += weight * x * values[j];
-        }
+    along_hats(track, intervals, [&](int k, double x, double t, double weight) {
+      if (weight == 0) return;
+      const auto [u, v, a] = track.sketch.at(t);
+      const TermInput input = known.input({u, v}, track.load_at(t));
+      slopes_by(setup_.unknown, known, input, values.data());
+      values[terms] =
+          (a - track.gravity) * (track.mass / setup_.mass()) + known.at(input, input.load).value;
+      for (int j = 0; j <= terms; ++j) {
+        part(k, j) += weight * (1 - x) * values[j];
+        part(k + 1, j) += weight * x * values[j];
       }
-    }
-    // A spline's acceleration is poor at its two ends.
-    part.row(0) *= 0.1;
-    part.row(intervals) *= 0.1;
+    });
+    part.row(0) *= kEndHatWeight;
+    part.row(intervals) *= kEndHatWeight;
     return part;
   }
 

@@ -22,6 +22,12 @@ void along_sketches(const Setup& setup, Visit visit) {
   }
 }
 
+// Of `shift` + `factor` times the quantity.
+Interval scaled(const Interval& x, double factor, double shift = 0) {
+  const auto [low, high] = std::minmax({factor * x.low, factor * x.high});
+  return {shift + factor * x.estimate, std::abs(factor) * x.sd, shift + low, shift + high};
+}
+
 // Empty if the term may matter.
 std::string why_negligible(const Setup& setup, const TermResult& result) {
   double term_squares = 0, all_squares = 0;
@@ -44,8 +50,20 @@ std::vector<TermResult> assess_terms(const Setup& setup, Values coefficients,
     TermResult& result = results.emplace_back(assess_parameter(covariance, j, coefficients[j]),
                                               setup.unknown[j].term);
     result.after_shooting = covariance.optimum().values[j];
-    if (result.determined) continue;
+    if (result.determined || is_typed(result.term)) continue;
     if (std::string reason = why_negligible(setup, result); !reason.empty()) result.reason = reason;
+  }
+  return results;
+}
+
+std::vector<RigResult> assess_rig(const Setup& setup, const Covariance& covariance) {
+  const Calibration& optimum = covariance.optimum();
+  std::vector<RigResult> results;
+  for (int j = setup.terms(); const RigUnknown& each : setup.rig) {
+    if (optimum.parameters[j].lower < optimum.parameters[j].upper)
+      results.push_back(
+          {assess_parameter(covariance, j, optimum.values[j]), each.name, each.units});
+    ++j;
   }
   return results;
 }
@@ -97,22 +115,34 @@ ForceCurve force_curve(const Setup& setup, const Estimate& estimate, const Covar
   for (const Track& track : setup.tracks) most = std::max(most, track.impact ? track.length : 0);
   if (setup.system.unilateral()) least = 0;
   const auto shapes = [](const Unknown& each) {
-    return kTerms[each.term].role == Role::elastic || each.term == kConstTerm;
+    return is_typed(each.term) || kTerms[each.term].role == Role::elastic ||
+           each.term == kConstTerm;
   };
   // Scheffe's factor, for all curves that these coefficients can form.
   const auto count =
       static_cast<double>(std::max<ptrdiff_t>(std::ranges::count_if(setup.unknown, shapes), 1));
   const double factor = std::sqrt(chi_squared_quantile(count, 0.95)) *
                         half_width_factor(covariance.degrees_of_freedom()) / half_width_factor(1e9);
-  const Law law = setup.law(estimate.coefficients);
+  System system = setup.at(estimate.coefficients);
+  const Law& law = system.law;
+  const Eigen::MatrixXd spread =
+      covariance.of_parameters().topLeftCorner(setup.terms(), setup.terms());
   ForceCurve curve;
   VectorXd slopes(setup.terms());
   for (int i = 0; i < kCurvePoints; ++i) {
     const TermInput input = law.input({std::lerp(least, most, i / (kCurvePoints - 1.0))});
     slopes_by(setup.unknown, law, input, slopes.data());
-    const double variance = slopes.dot(covariance.of_parameters().lazyProduct(slopes));
-    const Interval force = around(setup.mass() * law.contact_force(input),
-                                  setup.mass() * std::sqrt(std::max(variance, 0.0)), factor);
+    const double here = system.loading_force(input.u);
+    for (int j = 0; j < setup.terms(); ++j) {
+      if (!is_typed(setup.unknown[j].term)) continue;
+      double& number = system.number(setup.unknown[j].term);
+      const double step = 1e-7 * (number != 0 ? number : std::sqrt(spread(j, j)));
+      number += step;
+      slopes[j] = (system.loading_force(input.u) - here) / (step * setup.mass());
+      number = estimate.coefficients[j];
+    }
+    const double variance = slopes.dot(spread.lazyProduct(slopes));
+    const Interval force = around(here, setup.mass() * std::sqrt(std::max(variance, 0.0)), factor);
     curve.u.push_back(input.u);
     curve.force.push_back(force.estimate);
     curve.sd.push_back(force.sd);
@@ -124,12 +154,29 @@ ForceCurve force_curve(const Setup& setup, const Estimate& estimate, const Covar
 
 RecordResult start_result(const Track& track, const Motion& motion) {
   const Record& record = *track.record;
-  const auto [t, u, v] = motion.knots[0];
-  RecordResult result{record.name,         record.test, static_cast<int>(motion.knots.size()),
-                      {record.origin + t}, {u},         {v}};
+  const auto& [t, u, v, more] = motion.knots[0];
+  RecordResult result{record.name,
+                      record.test,
+                      track.keeps_knots() ? 1 : static_cast<int>(motion.knots.size()),
+                      {record.origin + t},
+                      {u},
+                      {v}};
+  result.mass = {record.mass.value_or(kNotKnown)};
+  result.contacts += static_cast<int>(track.bounces.size());
   result.time = thinned(track.time);
   for (double& each : result.time) each += record.origin;
   return result;
+}
+
+ChannelResult as_recorded(SensorResult sensor, const Signal& signal) {
+  const double gain = signal.gain;
+  for (auto* curve : {&sensor.measured, &sensor.fitted}) {
+    for (double& value : *curve) value *= gain;
+  }
+  for (double& density : sensor.spectrum.density) density *= gain * gain;
+  sensor.rmse *= std::abs(gain);
+  sensor.offset = scaled(sensor.offset, gain);
+  return {std::move(sensor), signal.channel, gain == 1 ? Interval{} : Interval{gain}};
 }
 
 RecordResult assess_record(const Setup& setup, const Estimate& estimate, const VectorXd& rows,
@@ -142,11 +189,36 @@ RecordResult assess_record(const Setup& setup, const Estimate& estimate, const V
     interval = around(interval.estimate, free ? covariance.sd(index) : 0, factor);
   };
   widen(result.start_time, track.onset_free, 0);
-  widen(result.u0, track.u0_free, 0);
-  widen(result.v0, track.v0_free, 1);
-  for (size_t c = 0; const Trace& trace : track.traces)
-    result.channels.push_back({assess_sensor(covariance, rows, r, c++), trace.channel});
-  const std::vector<Interval> demand = assess_derived(covariance, estimate.coefficients, r);
+  widen(result.u0, track.u0_fitted(), 0);
+  widen(result.v0, track.v0_fitted(), 1);
+  const auto constant = [&](int state) {
+    Interval interval{estimate.motions[r].knots[0].more[state - 2]};
+    widen(interval, true, state);
+    return interval;
+  };
+  const RigLayout& rig = track.rig;
+  if (rig.own_mass >= 0) result.mass = scaled(constant(rig.own_mass), track.mass, track.mass);
+  for (size_t c = 0; const Signal& signal : track.record->signals) {
+    ChannelResult& channel =
+        result.channels.emplace_back(as_recorded(assess_sensor(covariance, rows, r, c), signal));
+    const SensorLayout sensor = setup.bare ? SensorLayout{} : rig.sensors[c];
+    if (sensor.gain >= 0) {
+      channel.gain = estimate.own_gains
+                         ? scaled(constant(sensor.own_gain), signal.gain, signal.gain)
+                         : scaled(assess_parameter(covariance, setup.terms() + sensor.gain,
+                                                   estimate.rig[sensor.gain]),
+                                  signal.gain);
+    }
+    if (sensor.drift >= 0) {
+      channel.drift = scaled(constant(sensor.drift), signal.gain * track.traces[c].size /
+                                                         (track.time.back() - track.time[0]));
+    }
+    if (sensor.offset >= 0)
+      channel.offset = scaled(constant(sensor.offset), std::copysign(signal.offset_sd, signal.gain),
+                              channel.offset.estimate);
+    ++c;
+  }
+  const std::vector<Interval> demand = assess_derived(covariance, estimate.parameters(), r);
   result.peak_force = demand[0];
   result.absorbed_energy = demand[1];
   return result;

@@ -11,6 +11,8 @@ namespace hailpinn {
 std::vector<TermResult> assess_terms(const Setup& setup, Values coefficients,
                                      const Covariance& covariance);
 
+std::vector<RigResult> assess_rig(const Setup& setup, const Covariance& covariance);
+
 // Adds each learned term as a factor of 1, and gives the covariance of all the terms. The factor
 // stands for the doubt in the weights: it is as uncertain as the least certain part of its force.
 std::vector<double> add_learned_terms(const Setup& setup, const Estimate& estimate,
@@ -20,6 +22,9 @@ ForceCurve force_curve(const Setup& setup, const Estimate& estimate, const Covar
 
 // The name, start and times of a record's result.
 RecordResult start_result(const Track& track, const Motion& motion);
+
+// With the gain and the sign that the file has.
+ChannelResult as_recorded(SensorResult sensor, const Signal& signal);
 
 // `rows` are those of the coefficients, which need not be the optimum.
 RecordResult assess_record(const Setup& setup, const Estimate& estimate,

@@ -7,6 +7,10 @@ namespace hailpinn {
 Problem as_fitted(Problem problem, const SavedFit& fit) {
   problem.const_holds_offset = fit.const_holds_offset;
   problem.unknown = fit.unknown;
+  if (fit.rival >= 0) {
+    problem.system.formula = problem.rivals[fit.rival].formula;
+    problem.system.parameters = problem.rivals[fit.rival].parameters;
+  }
   problem.system.law.network = fit.network;
   for (const Unknown& each : fit.unknown) {
     if (each.weight >= 0) problem.system.law.coefficients[each.term] = 1;
@@ -16,7 +20,12 @@ Problem as_fitted(Problem problem, const SavedFit& fit) {
 
 std::vector<double> replicate(const Problem& problem, const SavedFit& fit, Resampling resampling,
                               uint64_t seed, int index) {
-  return replicate(by_shooting(Setup(problem, fit.reading), fit.estimate), resampling, seed, index);
+  const Setup setup(problem, fit.reading);
+  std::vector<double> values = replicate(by_shooting(setup, fit.estimate), resampling, seed, index);
+  if (values.empty()) return values;
+  const auto rig = values.begin() + setup.terms();
+  values.erase(rig, rig + std::ssize(setup.rig));
+  return values;
 }
 
 BootstrapSummary summarise(const Problem& problem, Values displacements,
@@ -32,10 +41,11 @@ BootstrapSummary summarise(const Problem& problem, Values displacements,
   BootstrapSummary summary{
       static_cast<int>(std::ranges::count_if(replicates, &std::vector<double>::empty)),
       columns(problem.unknown.size()), columns(fitted), columns(fitted)};
+  System weightless = problem.system;
+  weightless.set_gravity(0);
   for (const double u : displacements) {
     summary.force.push_back(bootstrap_interval(replicates, [&](Values each) {
-      const Law law = with_values(problem.system.law, problem.unknown, each);
-      return problem.system.mass.value_or(1) * law.contact_force({u});
+      return with_values(weightless, problem.unknown, each).loading_force(u);
     }));
   }
   return summary;

@@ -1,7 +1,10 @@
 #include "tasks/assess/setup.hpp"
 
+#include <numeric>
+
 #include "base/format.hpp"
 #include "decision/triage.hpp"
+#include "decision/uncertain_law.hpp"
 #include "physics/presets.hpp"
 #include "tasks/common/system_setup.hpp"
 
@@ -20,14 +23,17 @@ SyntheticBatch read_batch(const Settings& settings, InputFiles& files) {
   }
   const double stiffer = 1 + settings.number("synthetic.stiffness_change");
   const double lossier = 1 + settings.number("synthetic.damping_change");
-  Law law = truth.system.law;
-  for (Term term = 0; term < kTermCount; ++term) {
-    const Role role = kTerms[term].role;
-    law.coefficients[term] *= role == Role::elastic ? stiffer : role == Role::damping ? lossier : 1;
-  }
-  const double share =
-      law.coefficients == truth.system.law.coefficients ? 0 : settings.number("synthetic.changed");
-  SyntheticBatch batch{{truth.system}, law, {}, job.synthetic};
+  System system = truth.system;
+  std::vector<Term> terms(system.numbers());
+  std::iota(terms.begin(), terms.end(), 0);
+  const Eigen::MatrixXd groups = groups_of(terms, {system});
+  for (const Term term : terms)
+    system.number(term) *= groups(term, kStiffness) > 0 ? stiffer
+                           : groups(term, kDamping) > 0 ? lossier
+                                                        : 1;
+  const bool same = coefficients_of(terms, system) == coefficients_of(terms, truth.system);
+  const double share = same ? 0 : settings.number("synthetic.changed");
+  SyntheticBatch batch{{truth.system}, system, {}, job.synthetic};
   for (const Shot& shot : truth.shots)
     batch.healthy.shots.insert(batch.healthy.shots.end(), copies, shot);
   for (int i = 0; i < std::ssize(batch.healthy.shots); ++i)
@@ -43,7 +49,7 @@ void read_baselines(const Settings& settings, InputFiles& files, AssessJob& job)
   for (const std::string& path : paths.value_or(std::vector<std::string>{})) {
     for (auto [name, law] :
          *at_key(settings, "assess.baselines", [&] { return &files.laws(path, run); })) {
-      check_scope(settings, "assess.baselines", law.system, Scope::terms);
+      law.system.set_gravity(settings.get("system.gravity", law.system.gravity));
       if (!law.system.mass) law.system.mass = mass;
       if (mass) law = with_striker(std::move(law), *mass);
       job.baselines.push_back(job.synthetic ? law : with_stated_striker(settings, law));
@@ -55,7 +61,7 @@ void read_baselines(const Settings& settings, InputFiles& files, AssessJob& job)
 
 System system_of_records(const Settings& settings, const AssessJob& job) {
   if (job.synthetic) return job.synthetic->healthy.system;
-  for (const char* key : {"system.from", "system.preset"}) {
+  for (const char* key : {"system.from", "system.preset", "system.force"}) {
     if (settings.has(key))
       settings.refuse(key, "is for synthetic records; name the baselines in assess.baselines");
   }
@@ -110,14 +116,12 @@ KeyGroup assess_keys() {
 }
 
 std::vector<Record> SyntheticBatch::make(uint64_t seed) const {
-  System other = healthy.system;
-  other.law = changed_law;
   std::vector<Record> records;
   records.reserve(changed.size());
   for (size_t r = 0; r < changed.size(); ++r) {
     // A stream apart from those of `identify`, so that no record repeats the noise of a baseline.
     constexpr size_t kFirstStream = size_t{1} << 40;
-    const Truth truth{changed[r] > 0 ? other : healthy.system, {healthy.shots[r]}};
+    const Truth truth{changed[r] > 0 ? changed_system : healthy.system, {healthy.shots[r]}};
     records.push_back(
         add_noise(make_clean_records(truth, sensors)[0], sensors, seed, kFirstStream + r));
     records.back().name = formatted("synthetic {}", r + 1);

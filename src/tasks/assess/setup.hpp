@@ -8,7 +8,7 @@ namespace hailpinn {
 // Synthetic records, of which some are from a changed law.
 struct SyntheticBatch {
   Truth healthy;  // with one shot per record
-  Law changed_law;
+  System changed_system;
   std::vector<double> changed;  // 0 or 1, by record
   Synthetic sensors;
 

@@ -9,19 +9,38 @@ namespace {
 
 void add_record_keys(Keys& keys) {
   using enum Type;
+  const std::vector<std::string> classes{"cfc60", "cfc180", "cfc600", "cfc1000"};
+  std::vector<std::string> kinds{"butterworth", "bessel"};
+  kinds.insert(kinds.end(), classes.begin(), classes.end());
   // clang-format off
   keys.insert(keys.end(), {
     {"record.file", path, "One `[[record]]` per file, or per pattern such as `shots/*.csv`."},
     {"record.time", text, "The time column, where that is not evident."},
-    {"record.rate", number, "Samples per second, in place of a time column.", {}, kPositive},
+    {"record.rate", measured, "Samples per second, in place of a time column.", {}, kPositive},
     {"record.load", text, "The column of the external force."},
     {"record.rows", interval, "Data rows from 0, end excluded.", {}, {0, 1e12}},
     {"record.role", choice, "A test record is only predicted and scored.", "fit", {},
      {"fit", "test"}},
-    {"record.u0", number, "Start displacement; estimated when absent."},
-    {"record.v0", number, "Start or impact speed; estimated when absent."},
-    {"record.offset", number, "Measured minus true, in SI, for every channel; estimated when "
+    {"record.u0", measured, "Start displacement; estimated when absent."},
+    {"record.v0", measured, "Start or impact speed; estimated when absent."},
+    {"record.offset", measured, "Measured minus true, in SI, for every channel; estimated when "
      "absent."},
+    {"record.mass", measured, "Of this shot's striker, in kg.", {}, kPositive},
+    {"record.diameter", measured, "Of its hailstone, in m, in place of the mass.", {}, {0, 1, true}},
+    {"record.gain", measured, "Measured over true, for every channel; 1 by default."},
+    {"record.drift", flag, "Estimate a steady drift of each channel's offset.", false},
+    {"record.ringing", integer, "Modes to estimate in the force, the acceleration, or else the last "
+     "channel.", int64_t{0}, {0, kMostModes}},
+    {"record.load_noise", estimable, "The standard deviation of the load's white noise, in N.", {},
+     kNotNegative},
+    {"record.filter", choice, "The SAE J211 class that the signals were filtered to.", {}, {},
+     classes},
+    {"record.filter.kind", choice, "Of the low-pass filter that they have been through.", {}, {},
+     kinds},
+    {"record.filter.order", integer, "Its poles, in one pass.", {}, {1, kMostFilterOrder}},
+    {"record.filter.cutoff", measured, "Where one pass is at -3 dB, in Hz.", {}, kPositive},
+    {"record.filter.phaseless", flag, "It was digital, and run forward and backward; by default it "
+     "was analogue."},
     {"record.allow_clipped", flag, "Accept a signal with a flat top.", false},
     {"record.scale.time", number, "Seconds per unit of the file.", {}, kPositive},
     {"record.scale.load", number, "Newtons per unit of the file."},
@@ -30,7 +49,8 @@ void add_record_keys(Keys& keys) {
   for (const std::string_view channel : kChannelNames) {
     keys.push_back({formatted("record.{}", channel), text, "Its column."});
     keys.push_back({formatted("record.scale.{}", channel), number, "SI per unit of the file."});
-    keys.push_back({formatted("record.offset.{}", channel), number, "Of this channel alone."});
+    keys.push_back({formatted("record.offset.{}", channel), measured, "Of this channel alone."});
+    keys.push_back({formatted("record.gain.{}", channel), measured, "Of this channel alone."});
   }
 }
 
@@ -77,17 +97,14 @@ void add_synthetic_keys(Keys& keys) {
 
 KeyGroup fit_keys() {
   using enum Type;
+  // clang-format off
   Keys keys{
-      {"system.unknown", names,
-       "The terms to identify, or for `discover` to choose from. They need no starting values."}};
-  for (const TermInfo& term : kTerms) keys[0].choices.emplace_back(term.name);
-  keys.push_back({"system.odd", flag,
-                  "The law that is learned or discovered changes sign with the motion.", false});
-  for (const TermInfo& term : kTerms) {
-    if (is_learned(find_term(term.name))) continue;
-    keys.push_back({formatted("system.bounds.{}", term.name), interval,
-                    "Of this unknown coefficient; an end may be `inf`."});
-  }
+    {"system.unknown", words, "The terms and parameters to identify, or the terms for `discover` to "
+     "choose from. By default, the parameters of a typed or named law."},
+    {"system.odd", flag, "The law that is learned or discovered changes sign with the motion.", false},
+    {"system.bounds.NAME", interval, "Of an unknown; an end may be `inf`."},
+  };
+  // clang-format on
   add_record_keys(keys);
   add_synthetic_keys(keys);
   // clang-format off

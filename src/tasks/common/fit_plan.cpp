@@ -67,19 +67,23 @@ TableLines fit_table(const Result& result, Headlines headlines) {
     put_fields(lines, result, {{"rmse", 3}});
   }
   put_fields(lines, result, headlines);
-  for (size_t i = 0; const TermInfo& term : kTerms) {
-    const std::string prefix = formatted("terms.{}.", term.name);
-    if (!result.find(prefix + "estimate")) continue;
+  std::vector<std::pair<std::string, std::string>> shown_fields;  // their prefixes and names
+  for (const std::string& name : term_names(result, "estimate"))
+    shown_fields.emplace_back("terms." + name + ".", name);
+  for (const std::string& name : names_between(result, "rig.", ".estimate"))
+    shown_fields.emplace_back("rig." + name + ".", name);
+  for (size_t i = 0; const auto& [prefix, name] : shown_fields) {
     const double sd = Entry{result}.number(prefix + "sd");
     const auto shown = [&](const char* part) {
       return measured(Entry{result}.number(prefix + part), sd);
     };
     TableLine& line = line_at(lines, i++);
-    line.insert(line.end(), {{"term", std::string(term.name)},
+    line.insert(line.end(), {{"term", name},
                              {"estimate", shown("estimate")},
                              {"sd", to_text(sd, 2)},
-                             {"95 % interval", shown("low") + " to " + shown("high")},
-                             {"determined", to_text(*result.find(prefix + "determined"))}});
+                             {"95 % interval", shown("low") + " to " + shown("high")}});
+    if (const Value* determined = result.find(prefix + "determined"))
+      line.emplace_back("determined", to_text(*determined));
   }
   return lines;
 }

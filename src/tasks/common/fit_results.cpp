@@ -14,9 +14,9 @@ using Series = std::vector<double>;
 constexpr const char* kOfTerm = "those of the term's coefficient";
 
 template <class Terms>
-Axis term_axis(const Terms& terms) {
+Axis term_axis(const System& system, const Terms& terms) {
   Axis axis{"term", terms.size()};
-  for (const auto& term : terms) axis.labels.emplace_back(kTerms[term.term].name);
+  for (const auto& term : terms) axis.labels.emplace_back(system.name(term.term));
   return axis;
 }
 
@@ -24,19 +24,26 @@ void add_terms(Result& result, const Identification& found) {
   for (size_t j = 0; j < found.terms.size(); ++j) {
     const TermResult& term = found.terms[j];
     for (const auto& [name, part] : kIntervalParts)
-      add_to_term(result, term.term, name, term.*part);
-    add_to_term(result, term.term, "determined", term.determined);
-    add_to_term(result, term.term, "reason", term.reason);
-    add_to_term(result, term.term, "before_shooting", term.before_shooting);
-    add_to_term(result, term.term, "after_shooting", term.after_shooting);
+      add_to_term(result, found.system, term.term, name, term.*part);
+    add_to_term(result, found.system, term.term, "determined", term.determined);
+    add_to_term(result, found.system, term.term, "reason", term.reason);
+    add_to_term(result, found.system, term.term, "before_shooting", term.before_shooting);
+    add_to_term(result, found.system, term.term, "after_shooting", term.after_shooting);
     if (found.profiles.empty()) continue;
-    add_to_term(result, term.term, "profile_low", found.profiles[j].low);
-    add_to_term(result, term.term, "profile_high", found.profiles[j].high);
+    add_to_term(result, found.system, term.term, "profile_low", found.profiles[j].low);
+    add_to_term(result, found.system, term.term, "profile_high", found.profiles[j].high);
   }
-  const Axis terms = term_axis(found.terms);
+  const Axis terms = term_axis(found.system, found.terms);
   if (found.profiles.empty()) return;
   add_rows(result, "profiles/value", terms, {"point"}, found.profiles, &Profile::values, kOfTerm);
   add_rows(result, "profiles/deviance", terms, {"point"}, found.profiles, &Profile::deviance, "1");
+}
+
+void add_if_known(Result& result, const std::string& name, const std::vector<Interval>& intervals,
+                  const std::string& units) {
+  if (std::ranges::any_of(intervals,
+                          [](const Interval& each) { return !std::isnan(each.estimate); }))
+    add_intervals(result, name, intervals, units);
 }
 
 // One channel of every record; it is blank where a record lacks it.
@@ -56,6 +63,12 @@ void add_channel(Result& result, const Identification& found, Channel channel, b
   result.add(field + ".offset", column(all, [](auto* each) { return each->offset.estimate; }),
              units);
   result.add(field + ".offset_sd", column(all, [](auto* each) { return each->offset.sd; }), units);
+  const auto add_any = [&](const char* part, Interval ChannelResult::* member,
+                           const std::string& in) {
+    add_if_known(result, field + part, column<Interval>(all, member), in);
+  };
+  add_any(".gain", &ChannelResult::gain, "1");
+  add_any(".drift", &ChannelResult::drift, "(" + units + ")/s");
   if (!curves) return;
   const auto add = [&](const char* suffix, const char* axis, auto pick, const std::string& in) {
     add_rows(result, path + suffix, {"record"}, {axis}, all, pick, in);
@@ -86,6 +99,9 @@ void add_records(Result& result, const Identification& found, bool curves) {
   add("start_speed", &RecordResult::v0, "m/s");
   add("peak_contact_force", &RecordResult::peak_force, force_units(found.system));
   add("absorbed_energy", &RecordResult::absorbed_energy, energy_units(found.system));
+  add_if_known(result, "striker_mass", column<Interval>(records, &RecordResult::mass), "kg");
+  if (found.system.unilateral() && found.system.gravity > 0)
+    result.add("contacts", column(records, &RecordResult::contacts), "1");
   for (size_t c = 0; c < kChannelNames.size(); ++c)
     add_channel(result, found, static_cast<Channel>(c), curves);
   if (!curves) return;
@@ -101,7 +117,7 @@ void add_history(Result& result, const Identification& found) {
       column(steps, [](const History::Step& step) { return static_cast<int>(step.stage); }),
       "0 regression, 1 networks, 2 shooting");
   result.add_series("fit_history/cost", "step", column(steps, &History::Step::cost), "1");
-  add_rows(result, "fit_history/coefficient", {"step"}, term_axis(found.terms), steps,
+  add_rows(result, "fit_history/coefficient", {"step"}, term_axis(found.system, found.terms), steps,
            &History::Step::coefficients, kOfTerm);
 }
 
@@ -111,6 +127,8 @@ void add_identification(Result& result, const Identification& found, bool curves
   result.status = found.converged ? Status::ok : Status::not_converged;
   result.message = join(found.notes, "; ");
   add_terms(result, found);
+  for (const RigResult& each : found.rig)
+    add_intervals(result, "rig." + each.name, {each}, each.units, false);
   result.add("adequate", found.adequate);
   result.add("methods_agree", found.methods_agree);
   result.add("steps", int64_t{std::ssize(found.history.steps)});
@@ -172,18 +190,21 @@ void add_learned(Result& result, const Identification& found) {
 }
 
 void add_scores(Result& result, const Identification& found, const Truth& truth) {
-  const Law& law = truth.system.law;
+  System system = truth.system;
+  system.set_gravity(0);
   double worst = 0;
   for (const TermResult& term : found.terms) {
-    if (is_learned(term.term)) continue;
-    const double value = law.coefficients[term.term];
-    add_to_term(result, term.term, "truth", value);
+    // Discovery may have found a law of another form.
+    const bool comparable = !is_typed(term.term) ||
+                            (system.formula && system.formula->text == found.system.formula->text);
+    if (is_learned(term.term) || !comparable) continue;
+    const double value = system.number(term.term);
+    add_to_term(result, found.system, term.term, "truth", value);
     if (value != 0) worst = std::max(worst, std::abs(term.estimate / value - 1));
   }
   result.add("worst_error", worst, "1");
   const ForceCurve& curve = found.force_curve;
-  const Series force = column(
-      curve.u, [&](double u) { return truth.system.mass.value_or(1) * law.contact_force({u}); });
+  const Series force = column(curve.u, [&](double u) { return system.loading_force(u); });
   bool inside = true;
   for (size_t i = 0; i < force.size(); ++i)
     inside &= curve.low[i] <= force[i] && force[i] <= curve.high[i];
@@ -198,7 +219,7 @@ void add_bootstrap(Result& result, const Problem& problem, const BootstrapSummar
   const auto plain = std::span(problem.unknown).first(count_plain(problem.unknown));
   for (size_t j = 0; j < plain.size(); ++j) {
     for (const auto& [name, part] : std::span(kIntervalParts).subspan(1)) {
-      add_to_term(result, problem.unknown[j].term, formatted("bootstrap_{}", name),
+      add_to_term(result, problem.system, problem.unknown[j].term, formatted("bootstrap_{}", name),
                   summary.terms[j].*part);
     }
   }
@@ -214,7 +235,7 @@ void add_bootstrap(Result& result, const Problem& problem, const BootstrapSummar
     const auto row = [&](Values all) { return all.empty() ? all : all.subspan(first, axis.size); };
     add_rows(result, path, {"replicate"}, axis, replicates, row, units);
   };
-  add("bootstrap/coefficient", term_axis(plain), 0, kOfTerm);
+  add("bootstrap/coefficient", term_axis(problem.system, plain), 0, kOfTerm);
   add("bootstrap/peak_contact_force", {"fitted_record", fitted}, terms, force);
   add("bootstrap/absorbed_energy", {"fitted_record", fitted}, terms + fitted, energy);
 }

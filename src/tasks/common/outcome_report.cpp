@@ -22,10 +22,22 @@ void add_range(Result& result, const MeasuredLaw& law, std::span<const Summary> 
   }
 }
 
+ShotDoubts read_doubts(const Settings& settings) {
+  const auto share = [&](const char* key) {
+    return settings.sd(key) > 0 ? settings.sd(key) / settings.number(key) : 0;
+  };
+  const bool own = !settings.has("conditions.mass") && !settings.has("conditions.diameter") &&
+                   !settings.has("hail.diameter");
+  return {settings.sd("conditions.v0"),
+          own ? share("system.mass") : share("conditions.mass") + 3 * share("conditions.diameter"),
+          settings.sd("system.gravity")};
+}
+
 }  // namespace
 
 OutcomeReport::OutcomeReport(const Settings& settings, const Strike& example)
     : sampling_{settings.count("uncertainty.draws"), seed_of(settings)},
+      doubts_(read_doubts(settings)),
       impact_(example.law.system.unilateral() && example.shot.u0 == 0) {
   for (size_t q = 0; q < limits_.size(); ++q)
     limits_[q] = settings.find<double>(formatted("limit.{}", kOutcomeNames[q]));
@@ -34,7 +46,8 @@ OutcomeReport::OutcomeReport(const Settings& settings, const Strike& example)
 }
 
 bool OutcomeReport::wanted(const MeasuredLaw& law) const {
-  return law.measured() || std::ranges::any_of(limits_, [](auto each) { return each.has_value(); });
+  return law.measured() || !law.terms.empty() || doubts_.any() ||
+         std::ranges::any_of(limits_, [](auto each) { return each.has_value(); });
 }
 
 void OutcomeReport::add(Result& result, std::span<const Strike> strikes,
@@ -43,13 +56,13 @@ void OutcomeReport::add(Result& result, std::span<const Strike> strikes,
   std::vector<std::vector<Spread>> all;
   all.reserve(strikes.size());
   for (size_t i = 0; i < strikes.size(); ++i)
-    all.push_back(outcomes(strikes[i].law, strikes[i].shot, summaries[i], sampling_));
+    all.push_back(outcomes(strikes[i].law, strikes[i].shot, summaries[i], sampling_, doubts_));
   const std::array<std::string, 3> units{force_units(law.system), "m", energy_units(law.system)};
   for (size_t q = 0; q < (impact_ ? 3 : 2); ++q) {
     const std::string name(kOutcomeNames[q]);
     for (const auto& [suffix, part] : kIntervalParts) {
       const bool estimate = part == &Interval::estimate;
-      if (estimate ? result.find(name) != nullptr : law.terms.empty()) continue;
+      if (estimate ? result.find(name) != nullptr : law.terms.empty() && !doubts_.any()) continue;
       add_numbers(result, estimate ? name : formatted("{}_{}", name, suffix),
                   column(all, [&](const auto& each) { return each[q].interval().*part; }), units[q],
                   as_lists);

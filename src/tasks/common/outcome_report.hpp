@@ -27,6 +27,7 @@ class OutcomeReport {
  private:
   std::array<std::optional<double>, kOutcomeNames.size()> limits_;
   Sampling sampling_;
+  ShotDoubts doubts_;
   bool impact_;
 };
 

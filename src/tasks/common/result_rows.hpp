@@ -41,10 +41,31 @@ void add_rows(Result& result, std::string path, Axis outer, Axis inner, const It
   result.arrays.push_back({std::move(path), {outer, inner}, std::move(values), std::move(units)});
 }
 
-inline void add_to_term(Result& result, Term term, std::string_view part, Value value) {
+inline void add_to_term(Result& result, const System& system, Term term, std::string_view part,
+                        Value value) {
   const bool number = std::holds_alternative<double>(value);
-  result.add(formatted("terms.{}.{}", kTerms[term].name, part), std::move(value),
-             number ? std::string(kTerms[term].units) : "");
+  result.add(formatted("terms.{}.{}", system.name(term), part), std::move(value),
+             number ? std::string(is_typed(term) ? "SI" : kTerms[term].units) : "");
+}
+
+// What stands between these in the names of a result's fields.
+inline std::vector<std::string> names_between(const Result& result, std::string_view prefix,
+                                              std::string_view suffix) {
+  std::vector<std::string> names;
+  for (const Field& field : result.fields) {
+    const std::string& name = field.name;
+    if (name.starts_with(prefix) && name.ends_with(suffix))
+      names.push_back(name.substr(prefix.size(), name.size() - prefix.size() - suffix.size()));
+  }
+  return names;
+}
+
+// Those that have this part: the terms in the order of their table, then a typed law's parameters.
+inline std::vector<std::string> term_names(const Result& result, const std::string& part) {
+  std::vector<std::string> names = names_between(result, "terms.", "." + part);
+  std::ranges::stable_sort(
+      names, {}, [](const std::string& name) { return static_cast<unsigned>(find_term(name)); });
+  return names;
 }
 
 // Each of these adds the list if `as_lists`, and else its one entry.

@@ -19,7 +19,8 @@ KeyGroup system_keys() {
              {},
              known_names}};
   for (const TermInfo& term : kTerms) {
-    keys.push_back({formatted("system.terms.{}", term.name), number,
+    keys.push_back({formatted("system.terms.{}", term.name),
+                    is_learned(find_term(term.name)) ? number : measured,
                     is_learned(find_term(term.name))
                         ? "A factor on this part of the learned law of `system.from`."
                         : formatted("Coefficient per unit mass, in {}.", term.units)});
@@ -28,8 +29,9 @@ KeyGroup system_keys() {
   keys.insert(keys.end(), {
     {"system.force", text, "An expression, in N, that resists the motion and adds to the terms."},
     {"system.states.NAME", text, "The rate of a further state of that force, which starts at 0."},
-    {"system.parameters.NAME", number, "Of that force or of a named law, in SI."},
-    {"system.gravity", number, "Along u, in m/s^2. By default the saved law's, or 0."},
+    {"system.parameters.NAME", measured, "Of that force or of a named law, in SI. For an unknown, a "
+     "rough start."},
+    {"system.gravity", measured, "Along u, in m/s^2. By default the saved law's, or 0."},
     {"system.from", path, "A results file whose law is used, with its uncertainty, in place of a "
      "preset."},
     {"system.run", integer, "Its run, if it holds several identified laws.", {}, kNotNegative},
@@ -37,7 +39,7 @@ KeyGroup system_keys() {
      "m. Results beyond it are marked.", {}, kPositive},
     {"system.contact", choice, "Unilateral for the substrates and the named laws. Needed for other laws with even "
      "powers or Hertz terms and no load; otherwise bonded.", {}, {}, {"unilateral", "bonded"}},
-    {"system.mass", number, "The mass that the terms are per, in kg. Without it, forces are per "
+    {"system.mass", measured, "The mass that the terms are per, in kg. Without it, forces are per "
      "unit mass.", {}, kPositive},
     {"system.sign_width", number, "e in sign_v = tanh(v / e), in m/s. By default a thousandth of "
      "the peak speed of each shot, or of the slowest where one law serves several.", {}, kPositive},
@@ -50,11 +52,12 @@ KeyGroup system_keys() {
     {"conditions.u0", number, "Start displacement, in m. By default the preset's, or 0."},
     {"conditions.v0", speeds, "Start speed, in m/s. For a substrate, 6 by default, and 2 to 6 in "
      "training; otherwise 0."},
+    {"conditions.v0.sd", number, "Of each speed, for the intervals of the results.", {}, kNotNegative},
     {"conditions.duration", number, "In s. By default until separation or, when bonded, the "
      "preset's window.", {}, kPositive},
-    {"conditions.mass", number, "Of another striker that meets the same forces, in kg.", {},
+    {"conditions.mass", measured, "Of another striker that meets the same forces, in kg.", {},
      kPositive},
-    {"conditions.diameter", number, "Of a hailstone, in m, in place of its mass.", {},
+    {"conditions.diameter", measured, "Of a hailstone, in m, in place of its mass.", {},
      {0, 1, true}},
     {"load.shape", choice, "The external force F(t). `system.terms.load` is then 1 / mass, or 1, "
      "by default.", {}, {}, {"half-sine", "harmonic", "table"}},

@@ -41,8 +41,8 @@ MeasuredLaw base_law(const Settings& settings, InputFiles& files, const Unstated
   if (!file) {
     if (run) settings.refuse("system.run", "needs system.from, the results file");
     if (const NamedLaw* named = named_law(settings))
-      return {{.contact = Contact::unilateral, .mass = named->mass}};
-    if (!known && unstated.terms.empty() && !settings.first_under("system.terms.") &&
+      return {{.contact = Contact::unilateral, .mass = unstated.mass.value_or(named->mass)}};
+    if (!known && !unstated.fits && !settings.first_under("system.terms.") &&
         !settings.has("system.force"))
       settings.refuse("system.preset",
                       "is missing; give it, or system.terms, system.force or system.from");
@@ -69,9 +69,9 @@ MeasuredLaw base_law(const Settings& settings, InputFiles& files, const Unstated
 void check_scope(const Settings& settings, std::string_view key, const System& system,
                  Scope scope) {
   if (system.formula && scope < Scope::typed)
-    settings.refuse(key, "gives a typed or named law, which only the task simulate takes");
+    settings.refuse(key, "gives a typed or named law, which an operator cannot take");
   if (system.gravity != 0 && scope < Scope::gravity)
-    settings.refuse(key, "gives gravity, which only simulate and the training of a surrogate take");
+    settings.refuse(key, "gives gravity, which an operator cannot take");
 }
 
 MeasuredLaw with_stated_striker(const Settings& settings, MeasuredLaw law) {
@@ -92,9 +92,12 @@ MeasuredLaw read_measured_law(const Settings& settings, InputFiles& files, const
   MeasuredLaw measured = base_law(settings, files, unstated);
   System& system = measured.system;
   Law& law = system.law;
-  system.mass = settings.find("system.mass", system.mass);
+  system.mass = settings.find("system.mass", system.mass ? system.mass : unstated.mass);
   check_scope(settings, "system.from", system, scope);
-  read_typed_law(settings, system);
+  // The candidates of discovery have the states and the parameters to themselves.
+  if (!unstated.candidates || !settings.first_under("discover.candidates.") ||
+      settings.has("system.force") || named_law(settings))
+    read_typed_law(settings, measured, unstated.fits);
   check_scope(settings, named_law(settings) ? "system.preset" : "system.force", system, scope);
   double gravity = settings.get("system.gravity", system.gravity);
   system.set_gravity(0);
@@ -116,6 +119,7 @@ MeasuredLaw read_measured_law(const Settings& settings, InputFiles& files, const
     if (is_learned(term) && stated.value_or(0) > 0 && !law.has_units(term))
       settings.refuse(key, "needs system.from, a results file in which that term was learned");
     if (stated) measured.fix(term, *stated);
+    if (!is_learned(term) && settings.sd(key) > 0) measured.doubt(term, settings.sd(key));
   }
   if (law.has(kLoadTerm) && !loaded)
     settings.refuse("system.terms.load", "needs a load: add a [load] table");

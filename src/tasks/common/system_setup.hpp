@@ -17,8 +17,10 @@ enum class Scope { terms, gravity, typed };
 // What identification adds to the law that the keys describe.
 struct Unstated {
   std::vector<Term> terms;
-  bool load = false;        // comes with the records
-  bool candidates = false;  // the law need not have them
+  bool load = false;           // comes with the records
+  bool candidates = false;     // the law need not have them
+  bool fits = false;           // the records are to say what the study does not
+  std::optional<double> mass;  // of the first record's striker
 };
 
 MeasuredLaw read_measured_law(const Settings& settings, InputFiles& files,

@@ -62,10 +62,16 @@ Experiment read_experiment(Settings settings, InputFiles& files, const Series& s
   if (job.problem.seeks(kPotentialTerm) || job.problem.seeks(kDissipationTerm))
     settings.refuse("system.unknown",
                     "must name the terms to design for, and none that is learned");
+  const auto doubted = [](const Unknown& each) { return each.sd > 0; };
+  if (job.problem.mass_sd > 0 || job.problem.gravity_sd > 0 ||
+      std::ranges::any_of(job.problem.unknown, doubted))
+    settings.refuse(
+        "task", "\"design\" takes no sd of a stated number; for earlier shots, see design.earlier");
   const Truth& truth = job.truth.value();
   Experiment experiment{truth.system, truth.shots[0], job.synthetic, job.problem.unknown};
   if (settings.get<bool>("design.earlier")) {
-    if (experiment.earlier.emplace(read_measured_law(settings, files)).terms.empty())
+    if (experiment.earlier.emplace(read_measured_law(settings, files, {}, Scope::typed))
+            .terms.empty())
       settings.refuse("design.earlier", "needs system.from, with an identified law");
     if (settings.get<int64_t>("design.trials") > 0)
       settings.refuse("design.trials", "cannot fire the earlier shots again; set it to 0");
@@ -94,7 +100,8 @@ class Designer final : public Plan {
     const Series speeds = column(plan, [&](int i) { return design.speeds()[i]; });
     result.add("v0", speeds, "m/s");
     for (const Unknown& each : experiment_.unknown)
-      add_to_term(result, each.term, "rough", experiment_.rough.law.coefficients[each.term]);
+      add_to_term(result, experiment_.rough, each.term, "rough",
+                  experiment_.rough.number(each.term));
     const double worst = add_bars(result, design, speeds, "");
     if (!compared_.empty()) {
       result.add("compared_v0", compared_, "m/s");
@@ -117,7 +124,7 @@ class Designer final : public Plan {
         make_problem(experiment_.fired_at(speeds), experiment_.sensors, experiment_.unknown, seed),
         options_);
     return column(found.terms, [&](const TermResult& term) {
-      return term.estimate - experiment_.rough.law.coefficients[term.term];
+      return term.estimate - experiment_.rough.number(term.term);
     });
   }
 
@@ -128,7 +135,7 @@ class Designer final : public Plan {
     result.add("trials_failed", static_cast<int64_t>(failed));
     if (failed > 0) remark(result, formatted("{} of {} trials failed", failed, trials_));
     for (size_t j = 0; j < experiment_.unknown.size() && !errors.empty(); ++j) {
-      add_to_term(result, experiment_.unknown[j].term, "monte_carlo_sd",
+      add_to_term(result, experiment_.rough, experiment_.unknown[j].term, "monte_carlo_sd",
                   rms_about(column(errors, [&](const Series& each) { return each[j]; }), 0));
     }
   }
@@ -143,9 +150,9 @@ class Designer final : public Plan {
     for (int j = 0; j < covariance.rows(); ++j) {
       const Term term = experiment_.unknown[j].term;
       const double share = std::sqrt(covariance(j, j));
-      const bool zero = !experiment_.rough.law.has(term);
-      add_to_term(result, term, prefix + "sd", share * design.scales()[j]);
-      result.add(formatted("terms.{}.{}relative_sd", kTerms[term].name, prefix),
+      const bool zero = experiment_.rough.number(term) == 0;
+      add_to_term(result, experiment_.rough, term, prefix + "sd", share * design.scales()[j]);
+      result.add(formatted("terms.{}.{}relative_sd", experiment_.rough.name(term), prefix),
                  zero ? kNotKnown : share, "1");
       if (!zero) worst = std::max(worst, share);
     }
@@ -175,14 +182,13 @@ class Designer final : public Plan {
 
 TableLines table(const Result& result) {
   TableLines lines;
-  for (const TermInfo& term : kTerms) {
+  for (const std::string& term : term_names(result, "rough")) {
     const auto part = [&](const char* name) {
-      return Entry{result}.number(formatted("terms.{}.{}", term.name, name));
+      return Entry{result}.number(formatted("terms.{}.{}", term, name));
     };
-    if (std::isnan(part("rough"))) continue;
     TableLine& line = lines.emplace_back();
     if (lines.size() == 1) line.emplace_back("speeds", to_text(*result.find("v0"), 4));
-    line.emplace_back("term", term.name);
+    line.emplace_back("term", term);
     put(line, "rough", part("rough"), 4);
     put(line, "sd", part("sd"), 3);
     put(line, "sd, %", 100 * part("relative_sd"), 3);

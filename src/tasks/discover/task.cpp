@@ -1,5 +1,4 @@
 #include "base/format.hpp"
-#include "base/text.hpp"
 #include "inverse/discovery/discover.hpp"
 #include "tasks/common/fit_plan.hpp"
 #include "tasks/common/result_rows.hpp"
@@ -13,6 +12,10 @@ KeyGroup discover_keys() {
   return {.keys = {
     {"discover.runners_up", integer, "How many of the next best laws are shown.", int64_t{4},
      {0, 100}},
+    {"discover.catalogue", flag, "Weigh the named laws too, for unilateral contact; by default, "
+     "unless `system.unknown` is given."},
+    {"discover.candidates.NAME", text, "A law to weigh, written as `system.force` is. Its "
+     "`system.parameters` are rough starts."},
   }};
   // clang-format on
 }
@@ -31,7 +34,7 @@ void add_discovery(Result& result, const Discovery& found, const Problem& proble
   std::vector<std::string> laws;
   std::vector<double> bits, misfits;
   for (const Candidate& candidate : found.candidates) {
-    laws.push_back(join(names_of(candidate.terms), " + "));
+    laws.push_back(candidate.name);
     bits.push_back(candidate.extra_bits);
     misfits.push_back(candidate.rmse);
     for (const Term term : found.path.terms) {
@@ -56,9 +59,15 @@ void add_discovery(Result& result, const Discovery& found, const Problem& proble
   result.add_series("discovery/lasso_penalty", "knot", found.path.penalties, "1");
 
   if (!truth) return;
-  result.add("right_terms", std::ranges::all_of(problem.unknown, [&](const Unknown& each) {
-               return found.chosen.system.law.has(each.term) == truth->system.law.has(each.term);
-             }));
+  const System &ours = found.chosen.system, &theirs = truth->system;
+  const auto text = [](const System& system) {
+    return system.formula ? system.formula->text : FormulaText{};
+  };
+  const auto alike = [&](const Unknown& each) {
+    return ours.law.has(each.term) == theirs.law.has(each.term);
+  };
+  result.add("right_terms",
+             text(ours) == text(theirs) && std::ranges::all_of(problem.unknown, alike));
 }
 
 class Discoverer final : public FitPlan {
@@ -80,6 +89,10 @@ class Discoverer final : public FitPlan {
 
 TableLines table(const Result& result) {
   TableLines lines = fit_table(result);
+  // Its terms name a law of the library, but not a rival.
+  const auto names = term_names(result, "estimate");
+  if (result.find("law") && (names.empty() || find_term(names.back()) < 0))
+    line_at(lines, 0).emplace(line_at(lines, 0).begin(), "law", Entry{result}.text("law"));
   const auto* bits = std::get_if<std::vector<double>>(result.find("runners_up.extra_bits"));
   for (size_t i = 0; bits && i < bits->size(); ++i) {
     line_at(lines, i).emplace_back("runner-up", Entry{result, i}.text("runners_up.law"));

@@ -32,6 +32,9 @@ TwoPhaseOptions read_two_phase(const Settings& settings, const IdentifyJob& job)
     settings.refuse("identify.method",
                     "can be \"two-phase\" only if every record has a displacement");
   }
+  if (!is_bare(job.problem))
+    settings.refuse("identify.method",
+                    "can be \"two-phase\" only for terms alone, with no gravity and no rig");
   return {settings.count("identify.width"),
           settings.count("identify.depth"),
           settings.count("identify.warm_up"),

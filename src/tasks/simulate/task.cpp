@@ -176,7 +176,7 @@ TableLine outcome_line(const Entry& entry) {
 TableLines table(const Result& result) {
   const auto of_outcomes = [](const Field& field) {
     return field.name == "diameter" || field.name == "beyond_measured" ||
-           field.name.ends_with("_chance");
+           field.name.ends_with("_chance") || field.name == "peak_force_sd";
   };
   TableLines lines;
   if (std::ranges::any_of(result.fields, of_outcomes)) {
