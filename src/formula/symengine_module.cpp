@@ -131,6 +131,12 @@ bool classify(const Expression& part, const se::vec_basic& inputs, Formula& form
     for (const Expression& symbol : se::free_symbols(*inner[1]))
       mark(symbol, Formula::Kind::exponent);
   }
+  if ((se::is_a<se::Sin>(*part) || se::is_a<se::Cos>(*part)) &&
+      se::has_symbol(*part, *inputs[Formula::t])) {
+    const auto time = se::rcp_static_cast<const se::Symbol>(inputs[Formula::t]);
+    for (const Expression& symbol : se::free_symbols(*slope(inner[0], time)))
+      mark(symbol, Formula::Kind::frequency);
+  }
   for (const Expression& each : inner) free_power |= classify(each, inputs, formula);
   if (free_power && se::is_a<se::Mul>(*part)) {
     for (const Expression& factor : inner) mark(factor, Formula::Kind::scale);

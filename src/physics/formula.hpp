@@ -38,8 +38,9 @@ struct Formula {
   static constexpr int kMostStates = 13, kMostParameters = 64;
   static constexpr int kMostInputs = first_state + kMostStates + kMostParameters;
   // A scale multiplies a power whose exponent is not a plain number, as k does in k * u^n. The two
-  // trade against each other along a line only in the scale's logarithm.
-  enum class Kind { plain, scale, exponent };
+  // trade against each other along a line only in the scale's logarithm. A frequency stands beside
+  // t in a sine or a cosine.
+  enum class Kind { plain, scale, exponent, frequency };
 
   FormulaText text;
   std::vector<std::string> parameters;  // those that it uses

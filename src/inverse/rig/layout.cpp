@@ -9,13 +9,21 @@ namespace {
 static_assert(RigLayout::kMostMoving ==
               3 + Formula::kMostStates + kChannelNames.size() * kMostFilterOrder + 2 * kMostModes);
 
+RigUnknown unknown(const std::string& name, const char* units, double lower = -kInfinity,
+                   double upper = kInfinity) {
+  RigUnknown made;
+  std::tie(made.name, made.units, made.lower, made.upper) = std::tie(name, units, lower, upper);
+  return made;
+}
+
 class SharedParameters {
  public:
   SharedParameters(std::vector<RigUnknown>& all, bool adds) : all_(all), adds_(adds) {}
 
   int stated(const std::string& name, double value, double sd, const char* units) {
     if (sd == 0) return -1;
-    RigUnknown wanted{{name}, value, units};
+    RigUnknown wanted = unknown(name, units);
+    wanted.start = value;
     wanted.prior = {value, sd};
     // Another statement under the same name is of another instrument.
     for (int twin = 2;; wanted.name = formatted("{}_{}", name, twin++)) {
@@ -40,9 +48,9 @@ class SharedParameters {
       if (!adds_) return -1;
       for (int mode = 1; mode <= count; ++mode) {
         // Far above the rate of sampling, a mode does nothing but slow the integrator.
-        add({{name(mode, "frequency"), 1e-3 / track.half_cycle, 1 / track.step}, 0, "Hz"});
-        add({{name(mode, "damping_ratio"), 0, 2}, 0, "1"});
-        add({{name(mode, "residue")}, 0, "1"});
+        add(unknown(name(mode, "frequency"), "Hz", 1e-3 / track.half_cycle, 1 / track.step));
+        add(unknown(name(mode, "damping_ratio"), "1", 0, 2));
+        add(unknown(name(mode, "residue"), "1"));
       }
       return find(name(1, "frequency"));
     }

@@ -89,6 +89,8 @@ Fit fit_on_rig(const Setup& setup, uint64_t seed, History& history, const FitBud
   std::exception_ptr failure;
   bool white = false, confirmed = false;
   TypedStarts starts(first, seed);
+  // A poor start can creep on for long, so only the best of them gets the whole budget.
+  const FitBudget each{std::min(budget.rounds, 3), std::min(budget.steps, 25), budget.function_tolerance, budget.restarts};
   for (int tries = 0; !white && !confirmed && (budget.restarts || tries < 2); ++tries) {
     check_interrupt();
     auto start = starts.next();
@@ -96,8 +98,8 @@ Fit fit_on_rig(const Setup& setup, uint64_t seed, History& history, const FitBud
     History path;
     try {
       Fit fit =
-          fit_from(first, std::move(*start), best ? Values(best->estimate.rig) : rig, path, budget);
-      confirmed = best && tries > 1 && std::abs(fit.deviance - best->deviance) < 1;
+          fit_from(first, std::move(*start), best ? Values(best->estimate.rig) : rig, path, each);
+      confirmed = best && tries > 1 && fit.converged && std::abs(fit.deviance - best->deviance) < 1;
       if (best && !(fit.deviance < best->deviance)) continue;
       white = leaves_white_noise(first, best.emplace(std::move(fit)));
       history = std::move(path);

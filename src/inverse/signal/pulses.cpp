@@ -37,14 +37,15 @@ double baseline(Values x) {
   return std::abs(first) < std::abs(last) ? first : last;
 }
 
-bool is_reversed(Channel channel, Values x, double noise) {
+bool is_reversed(Channel channel, Values x, double noise, double gravity) {
   const auto [low, high] = std::ranges::minmax_element(x);
   if (*high - *low < 8 * noise) return false;
   if (channel == Channel::velocity) return low < high;
   if (channel > Channel::velocity) return *high + *low < 2 * baseline(x);
   // The striker moves inward first, and turns at the top.
   const auto [first, last] = end_levels(x);
-  const double clear = std::max(5 * noise, 0.05 * (*high - *low));
+  // A flight can be a hundred times as high as the contact is deep.
+  const double clear = std::max(6 * noise, (gravity > 0 ? 1e-3 : 0.05) * (*high - *low));
   const auto away =
       std::ranges::find_if(x, [&](double each) { return std::abs(each - first) > clear; });
   return away != x.end() && *away < first &&
@@ -161,7 +162,7 @@ std::shared_ptr<const Isolated> isolate(const Record& record, bool impact, doubl
   for (const Signal& signal : impact ? std::span(record.signals) : std::span<const Signal>()) {
     Series x = cleaned(signal);
     const double noise = white_noise(signal.values) / std::abs(signal.gain);
-    if (is_reversed(signal.channel, x, noise)) {
+    if (is_reversed(signal.channel, x, noise, gravity)) {
       reversed.push_back(signal.channel);
       for (double& each : x) each = -each;
     }

@@ -1,5 +1,8 @@
 #include "inverse/starts/typed_starts.hpp"
 
+#include <map>
+
+#include "base/interrupt.hpp"
 #include "base/random.hpp"
 #include "inverse/starts/hats.hpp"
 #include "learn/levenberg_marquardt.hpp"
@@ -60,6 +63,11 @@ class WeakForm final : public LeastSquares {
         return std::isfinite(each) ? each : 0;
       });
     }
+  }
+
+  [[nodiscard]] double duration() const { return points_[0].back().t - points_[0][0].t; }
+  void hold(size_t j, double value) {
+    unknowns[Eigen::Index(j)] = lower_[Eigen::Index(j)] = upper_[Eigen::Index(j)] = value;
   }
 
  private:
@@ -162,24 +170,62 @@ ImpactSize impact_size(const Setup& setup) {
   return size;
 }
 
-bool alike(Values a, Values b) {
-  return std::ranges::equal(
-      a, b, [](double x, double y) { return std::abs(x - y) <= 0.05 * std::abs(x); });
+bool is_new(Values values, const std::vector<Series>& others) {
+  const auto near = [](double x, double y) { return std::abs(x - y) <= 0.05 * std::abs(x); };
+  return std::ranges::none_of(others,
+                              [&](Values each) { return std::ranges::equal(each, values, near); });
+}
+
+Series within_bounds(const Setup& setup, const System& system) {
+  Series values = values_in(system, setup.unknown);
+  for (size_t j = 0; const Unknown& each : setup.unknown) {
+    values[j] = std::clamp(each.sd > 0 ? each.mean : values[j], each.lower, each.upper);
+    ++j;
+  }
+  return values;
+}
+
+// With its cost.
+std::pair<double, Series> descend(WeakForm& problem, int steps) {
+  const double cost = levenberg_marquardt(problem, {.max_steps = steps,
+                                                    .damping = 1e-3,
+                                                    .damping_decrease = 10,
+                                                    .geodesic = false,
+                                                    .absolute_function_tolerance = 1e-6,
+                                                    .function_tolerance = 1e-2})
+                          .cost;
+  return {std::isfinite(cost) ? cost : kInfinity,
+          {problem.unknowns.begin(), problem.unknowns.end()}};
+}
+
+std::pair<double, Series> regressed(const Setup& setup, Values start) {
+  if (start.empty()) return {};
+  WeakForm problem(setup, start);
+  return descend(problem, 40);
+}
+
+// The best over all values of a frequency within 5 times of its start, a third of a cycle over the
+// rows apart. The other parameters need only a step or two to show which it is.
+Series tuned(const Setup& setup, const Series& start, size_t j) {
+  constexpr int kMostTried = 600;
+  WeakForm problem(setup, start);
+  const Series settled = regressed(setup, start).second;
+  const int count =
+      std::min<double>(kMostTried, 2 + 4.8 * std::abs(start[j]) * problem.duration() / 2);
+  std::pair best(kInfinity, start);
+  for (int i = 0; i < count; ++i) {
+    check_interrupt();
+    problem.unknowns = Eigen::VectorXd::Map(settled.data(), std::ssize(settled));
+    problem.hold(j, start[j] * std::lerp(0.2, 5.0, i / (count - 1.0)));
+    best = std::min(best, descend(problem, 2));
+  }
+  return best.second;
 }
 
 }  // namespace
 
-TypedStarts::TypedStarts(const Setup& setup, uint64_t seed) : setup_(setup) {
-  constexpr size_t kMostStarts = 8;
+TypedStarts::TypedStarts(const Setup& setup, uint64_t seed) : setup_(setup), seed_(seed) {
   const System& stated = setup.system;
-  const auto add = [&](const System& system) {
-    Series values = values_in(system, setup.unknown);
-    for (size_t j = 0; const Unknown& each : setup.unknown) {
-      values[j] = std::clamp(each.sd > 0 ? each.mean : values[j], each.lower, each.upper);
-      ++j;
-    }
-    rough_.push_back(std::move(values));
-  };
   const NamedLaw* named = stated.formula ? find_in_catalogue(stated.formula->text) : nullptr;
   const auto offered =
       named ? named->starts(impact_size(setup)) : std::vector<NamedLaw::Numbers>(1);
@@ -190,35 +236,49 @@ TypedStarts::TypedStarts(const Setup& setup, uint64_t seed) : setup_(setup) {
       double& number = system.number(system.find(name));
       if (i > 0 || std::isnan(number)) number = value;
     }
-    add(system);
-    if (i == 1 && rough_[0] == rough_[1]) rough_.pop_back();
-  }
-  while (stated.formula && rough_.size() < kMostStarts) {
-    System system = setup.at(rough_[0]);
-    misjudge(system, setup.unknown, seed, 1 + rough_.size());
-    add(system);
+    rough_.push_back(within_bounds(setup, system));
   }
 }
 
-std::optional<Series> TypedStarts::next() {
-  // The sketches may be too distorted for the regression, so the first start is tried as it is too.
-  while (used_ <= rough_.size()) {
-    const size_t turn = used_++;
-    Series values = rough_[turn < 2 ? 0 : turn - 1];
-    if (turn != 1 && !values.empty()) {
-      WeakForm problem(setup_, values);
-      levenberg_marquardt(problem, {.max_steps = 40,
-                                    .damping = 1e-3,
-                                    .damping_decrease = 10,
-                                    .geodesic = false,
-                                    .absolute_function_tolerance = 1e-6,
-                                    .function_tolerance = 1e-2});
-      values.assign(problem.unknowns.begin(), problem.unknowns.end());
+void TypedStarts::search() {
+  constexpr size_t kRandomStarts = 8, kMostKept = 5;
+  const System first = setup_.at(rough_[0]);
+  for (size_t j = 0; j < setup_.unknown.size(); ++j) {
+    const Term term = setup_.unknown[j].term;
+    if (!is_typed(term) || first.kind(term) == Formula::Kind::scale) continue;
+    const bool exponent = first.kind(term) == Formula::Kind::exponent;
+    for (const double factor : exponent ? std::array{0.65, 2.0} : std::array{0.2, 5.0}) {
+      System system = first;
+      system.number(term) *= factor;
+      rough_.push_back(within_bounds(setup_, system));
     }
-    if (std::ranges::none_of(given_, [&](Values each) { return alike(each, values); }))
-      return given_.emplace_back(std::move(values));
+    if (first.kind(term) == Formula::Kind::frequency) rough_.push_back(tuned(setup_, rough_[0], j));
   }
-  return std::nullopt;
+  for (size_t i = 1; first.formula && i <= kRandomStarts; ++i) {
+    System system = first;
+    misjudge(system, setup_.unknown, seed_, i);
+    rough_.push_back(within_bounds(setup_, system));
+  }
+  std::multimap<double, Series> found;
+  for (const Series& start : std::span(rough_).subspan(1)) {
+    if (start != rough_[0]) found.insert(regressed(setup_, start));
+  }
+  for (const auto& [cost, values] : found) {
+    if (waiting_.size() < kMostKept && is_new(values, given_) && is_new(values, waiting_))
+      waiting_.push_back(values);
+  }
+  // The sketches may be too distorted for the regression, so a start is tried as it is too.
+  if (is_new(rough_[0], given_)) waiting_.insert(waiting_.begin() + !waiting_.empty(), rough_[0]);
+  std::ranges::reverse(waiting_);
+}
+
+std::optional<Series> TypedStarts::next() {
+  if (given_.empty()) return given_.emplace_back(regressed(setup_, rough_[0]).second);
+  if (!std::exchange(searched_, true)) search();
+  if (waiting_.empty()) return std::nullopt;
+  given_.push_back(std::move(waiting_.back()));
+  waiting_.pop_back();
+  return given_.back();
 }
 
 void misjudge(System& system, std::span<const Unknown> unknown, uint64_t seed, uint64_t index) {

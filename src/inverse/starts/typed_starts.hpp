@@ -7,8 +7,9 @@
 
 namespace hailpinn {
 
-// Values for the setup's unknowns, one set after another: from what was stated, from the catalogue,
-// and from random ones around those. It refers to the setup.
+// Values for the setup's unknowns, one set after another. The first is from what was stated, or
+// from the catalogue. Only if more are asked for does it search around that. It refers to the
+// setup.
 class TypedStarts {
  public:
   TypedStarts(const Setup& setup, uint64_t seed);
@@ -17,9 +18,12 @@ class TypedStarts {
   std::optional<std::vector<double>> next();
 
  private:
+  void search();
+
   const Setup& setup_;
-  std::vector<std::vector<double>> rough_, given_;
-  size_t used_ = 0;
+  uint64_t seed_;
+  std::vector<std::vector<double>> rough_, waiting_, given_;
+  bool searched_ = false;
 };
 
 // Parameters as a user might guess them: off by up to 5 times, and an exponent by up to half.

@@ -1,0 +1,323 @@
+"""Synthetic impacts on imperfect rigs, from SciPy alone, and the studies that state those rigs.
+
+It shares no code with hailpinn. The tests draw on it too.
+"""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from numpy.random import Generator
+from numpy.typing import NDArray
+from scipy import signal
+from scipy.integrate import solve_ivp
+
+Array = NDArray[np.float64]
+Numbers = dict[str, float]
+GRAVITY = 9.81
+FINE = 16  # points of the true signal to a sample
+
+
+@dataclass
+class Point:
+    u: float
+    v: float
+    deepest: float
+    z: float
+    mass: float
+
+
+def thornton(p: Numbers, x: Point) -> float:
+    elastic = min(x.deepest, p["u_y"])
+    peak = p["k"] * elastic**1.5 + 1.5 * p["k"] * elastic**0.5 * (x.deepest - elastic)
+    # The flattened sphere has the contact radius that the loaded one had.
+    stiffness = p["k"] * (p["k"] * x.deepest**1.5 / peak) ** 0.5
+    dent = x.deepest - (peak / stiffness) ** (2 / 3)
+    return stiffness * max(x.u - dent, 0) ** 1.5
+
+
+def power_unloading(p: Numbers, x: Point) -> float:
+    dent = p["dent"] * x.deepest
+    return p["k"] * x.deepest ** p["n"] * (max(x.u - dent, 0) / (x.deepest - dent)) ** p["m"]
+
+
+@dataclass
+class Law:
+    force: Callable[[Numbers, Point], float]
+    # From a stream and the force, depth and speed of the fastest shot, roughly.
+    draw: Callable[[Generator, float, float, float], Numbers]
+    typed: str  # as a user might write it
+    exponents: tuple[str, ...] = ()
+
+
+def with_power(r: Generator, force: float, depth: float, **rest: float) -> Numbers:
+    n = r.uniform(1.1, 2.2)
+    return {"k": force / depth**n, "n": n, **rest}
+
+
+def yielding(r: Generator, force: float, depth: float, _: float) -> Numbers:
+    share = r.uniform(0.08, 0.4)
+    return {"k": force / depth**1.5 / share**0.5, "u_y": share * depth}
+
+
+def padded(r: Generator, force: float, depth: float, speed: float) -> Numbers:
+    folds = r.uniform(3, 6)
+    return {
+        "k1": r.uniform(0.3, 1) * force / depth,
+        "k": 2 * force / np.expm1(folds),
+        "d": depth / folds,
+        "c": r.uniform(0.1, 0.8) / speed,
+    }
+
+
+PEAK = "k * if(u_max < u_y, u_max^1.5, sqrt(u_y) * (3 * u_max - u_y) / 2)"
+LAWS = {
+    "hunt-crossley": Law(
+        lambda p, x: p["k"] * x.u ** p["n"] * (1 + p["c"] * x.v),
+        lambda r, f, d, v: with_power(r, f, d, c=r.uniform(0.1, 1.2) / v),
+        "k * (1 + c * v) * u^n",
+        ("n",),
+    ),
+    "kuwabara-kono": Law(
+        lambda p, x: (p["k"] * x.u + p["c"] * x.v) * x.u**0.5,
+        lambda r, f, d, v: {"k": f / d**1.5, "c": r.uniform(0.05, 0.6) * f / d**0.5 / v},
+        "(k * u + c * v) * sqrt(u)",
+    ),
+    "tsuji": Law(
+        lambda p, x: p["k"] * x.u**1.5 + p["alpha"] * (x.mass * p["k"] * x.u**0.5) ** 0.5 * x.v,
+        lambda r, f, d, v: {"k": f / d**1.5, "alpha": r.uniform(0.05, 0.6)},
+        "alpha * sqrt(mass * k) * u^0.25 * v + k * u^1.5",
+    ),
+    "thornton": Law(
+        thornton,
+        yielding,
+        f"{PEAK} * max(1 - k * sqrt(u_max) * (u_max - u) / ({PEAK}), 0)^1.5",
+    ),
+    "walton-braun": Law(
+        lambda p, x: p["k"] / p["e"] ** 2 * (x.u - x.deepest * (1 - p["e"] ** 2)),
+        lambda r, f, d, v: {"k": f / d, "e": r.uniform(0.35, 0.9)},
+        "k * (u_max - (u_max - u) / e^2)",
+    ),
+    "power-unloading": Law(
+        power_unloading,
+        lambda r, f, d, v: with_power(r, f, d, dent=r.uniform(0.15, 0.6), m=r.uniform(1.2, 2)),
+        "k * u_max^n * max((u - dent * u_max) / (u_max - dent * u_max), 0)^m",
+        ("n", "m"),
+    ),
+    "exponential-pad": Law(
+        lambda p, x: (p["k1"] * x.u + p["k"] * np.expm1(min(x.u / p["d"], 50))) * (1 + p["c"] * x.v),
+        padded,
+        "(1 + c * v) * (k * (exp(u / d) - 1) + k1 * u)",
+    ),
+    "standard-linear-solid": Law(
+        lambda p, x: p["k"] * x.u + x.z,
+        lambda r, f, d, v: {
+            "k": 0.6 * f / d,
+            "k1": r.uniform(0.4, 2) * f / d,
+            "tau": r.uniform(0.2, 1.5) * d / v,
+        },
+        "z + k * u",
+    ),
+}
+
+
+@dataclass
+class Motion:
+    """From first contact at t = 0, with the flight before it and as many contacts as asked for."""
+
+    law: Law
+    numbers: Numbers
+    mass: float
+    speed: float
+    gravity: float
+    period: float  # of a contact, roughly
+    contacts: int = 1
+    pieces: list[tuple[float, float, float, Any]] = field(default_factory=list)
+
+    def force(self, u: float, v: float, z: float, deepest: float) -> float:
+        point = Point(u, v, max(u, deepest), z, self.mass)
+        return max(self.law.force(self.numbers, point), 0) if u > 0 else 0
+
+    def __post_init__(self) -> None:
+        p = self.numbers
+        t, y, deepest = 0.0, np.array([0, self.speed, 0]), 0.0
+        self.ends: list[float] = []
+
+        def rate(_: float, y: Array, touching: bool) -> list[float]:
+            relaxing = p["k1"] * y[1] - y[2] / p["tau"] if "tau" in p else 0
+            force = self.force(y[0], y[1], y[2], deepest) if touching else 0
+            return [y[1], self.gravity - force / self.mass, relaxing]
+
+        sizes = np.array([self.period, 1, self.mass / self.period]) * self.speed
+        # To the turn, to the surface, and back to it.
+        for stage in range(3 * self.contacts):
+            state, direction = ((1, -1), (0, -1), (0, 1))[stage % 3]
+            event: Any = lambda _, y, __, state=state: y[state]  # noqa: E731
+            event.terminal, event.direction = True, direction
+            longest = self.period if stage == 3 * self.contacts - 1 else 1e4 * self.period
+            part = solve_ivp(
+                rate,
+                (t, t + longest),
+                y,
+                "DOP853",
+                args=(stage % 3 < 2,),
+                events=event,
+                dense_output=True,
+                rtol=1e-8,
+                atol=1e-9 * sizes,
+                first_step=1e-4 * self.period,
+                max_step=self.period / 4 if stage % 3 < 2 else np.inf,
+            )
+            self.pieces.append((t, part.t[-1], deepest, part.sol))
+            t, y = part.t[-1], part.y[:, -1]
+            deepest = max(deepest, y[0])
+            if stage % 3 == 1:
+                self.ends.append(t)
+
+    def signal(self, channel: str, times: Array) -> Array:
+        before = times < 0
+        rows = np.zeros((3, len(times)))
+        rows[0, before] = (self.speed + self.gravity * times[before] / 2) * times[before]
+        rows[1, before] = self.speed + self.gravity * times[before]
+        for begin, end, deepest, solution in self.pieces:
+            inside = np.flatnonzero((times >= begin) & (times < end))
+            if len(inside) == 0:
+                continue
+            y = solution(times[inside])
+            rows[:2, inside] = y[:2]
+            if channel in ("force", "acceleration"):
+                touching = y[0] > 0
+                rows[2, inside[touching]] = [self.force(*each, deepest) for each in y.T[touching]]
+        if channel == "acceleration":
+            return -rows[2] / self.mass
+        return rows[("displacement", "velocity", "force").index(channel)]
+
+
+def through(numerator: Any, denominator: Any, x: Array) -> Array:
+    """An analogue filter, whose s is in radians per point, from a state of steady drift."""
+    b, a = signal.bilinear(numerator, denominator)
+    run_up = x[0] + (x[1] - x[0]) * np.arange(-len(x), 0)
+    whole = np.r_[run_up, x] - run_up[0]
+    return signal.lfilter(b, a, whole)[len(x) :] + run_up[0] * sum(b) / sum(a)
+
+
+EFFECTS = (
+    "none",
+    "gravity",
+    "bounces",
+    "masses",
+    "speeds",
+    "gain",
+    "gains",
+    "drift",
+    "butterworth",
+    "bessel",
+    "cfc",
+    "ringing",
+    "load cell",
+    "long and reversed",
+)
+
+
+@dataclass
+class Rig:
+    """Four shots of one law, with one effect of the rig, which its study states."""
+
+    name: str
+    effect: str
+    seed: int
+    channel: str = "force"
+    noise: float = 0.01
+    samples: int = 100  # in the contact of the fastest shot, roughly
+
+    def __post_init__(self) -> None:
+        r = self.random = np.random.default_rng(self.seed)
+        self.law = LAWS[self.name]
+        self.gravity = GRAVITY if self.effect in ("gravity", "bounces") else 0
+        self.mass = 10 ** r.uniform(-2.2, -0.3)
+        fastest = r.uniform(1, 3) if self.gravity else r.uniform(5, 30)
+        # The slowest shot of a class-1000 channel must outlast its filter.
+        slow = self.gravity or self.effect == "cfc"
+        self.period = 10 ** (r.uniform(-2.7, -2.3) if slow else r.uniform(-3.6, -2.6))
+        depth = fastest * self.period / 3
+        self.truth = self.law.draw(r, 1.2 * self.mass * fastest**2 / depth, depth, fastest)
+        self.speeds = fastest * np.array([0.35, 0.6, 0.8, 1])
+        self.step = self.period / self.samples
+        self.gain = 1 + 0.02 * r.normal() if self.effect == "gain" else 1
+        self.cutoff = r.uniform(1.5, 5) / self.period
+        self.order = int(r.integers(1, 7))
+        lowest = r.uniform(2, 4) / self.period
+        self.modes = {
+            "load cell": [(lowest, r.uniform(0.02, 0.1), -1.0)],
+            "ringing": [
+                (lowest * ratio, r.uniform(0.02, 0.08), r.choice([-1, 1]) * r.uniform(0.5, 1.5))
+                for ratio in (0.8, r.uniform(1.2, 1.6))
+            ],
+        }.get(self.effect, [])
+
+    def sensed(self, x: Array) -> tuple[Array, str]:
+        """At the samples, with the keys that state what was done to it."""
+        per_point = 2 * np.pi * self.step / FINE
+        if self.modes:
+            rung = [
+                residue * through([1, 0, 0], [1, 2 * zeta * f * per_point, (f * per_point) ** 2], x)
+                for f, zeta, residue in self.modes
+            ]
+            return (x + sum(rung))[::FINE], f"ringing = {len(self.modes)}"
+        if self.effect in ("butterworth", "bessel"):
+            shape = {"norm": "mag"} if self.effect == "bessel" else {}
+            design = signal.bessel if shape else signal.butter
+            z, p, _ = design(self.order, self.cutoff * per_point, analog=True, output="zpk", **shape)
+            for pole in p[p.imag > -1e-12]:
+                a = np.poly([pole, pole.conjugate()] if pole.imag > 1e-12 else [pole]).real
+                x = through([a[-1]], a, x)
+            keys = f'kind = "{self.effect}", order = {self.order}, cutoff = {self.cutoff}'
+            return x[::FINE], f"filter = {{ {keys} }}"
+        return x[::FINE], ""
+
+    def record(self, file: Path, speed: float) -> str:
+        r, effect = self.random, self.effect
+        mass = self.mass * (r.uniform(0.5, 2) if effect == "masses" else 1)
+        contacts = 3 if effect == "bounces" else 1
+        motion = Motion(self.law, self.truth, mass, speed, self.gravity, self.period, contacts)
+        pulse = self.channel in ("force", "acceleration")
+        margin = 30 if effect == "long and reversed" and pulse else 0.5
+        first = -(margin + r.uniform(0, 0.1)) * self.period
+        count = int((motion.ends[-1] + margin * self.period - first) / self.step)
+        fine = first + np.arange(count * FINE) * self.step / FINE
+        times, true = fine[::FINE], motion.signal(self.channel, fine)
+        size = np.sqrt(np.mean(true[(fine > 0) & (fine < motion.ends[0])] ** 2))
+        x, keys = self.sensed(true)
+        x = x * (1 + 0.02 * r.normal() if effect == "gains" else self.gain)
+        x += size * (self.noise * r.normal(size=count) + r.uniform(-0.03, 0.03))
+        if effect == "drift":
+            x, keys = x + size * r.uniform(-0.05, 0.05) * np.linspace(0, 1, count), "drift = true"
+        if effect == "cfc":
+            sections = signal.butter(2, 2077.5, fs=1 / self.step, output="sos")
+            x, keys = signal.sosfiltfilt(sections, x, padlen=count // 4), 'filter = "CFC 1000"'
+        if effect.startswith("gain"):
+            keys = "gain = { value = 1, sd = 0.02 }"
+        if effect == "masses":
+            keys = f"mass = {mass}"
+        rows = np.c_[times - first, -x if effect == "long and reversed" else x]
+        np.savetxt(file, rows, "%.10g", ",", header=f"time,{self.channel}", comments="")
+        v0 = f"{{ value = {speed * (1 + 0.01 * r.normal())}, sd = {0.01 * speed} }}"
+        keys += f'\n{self.channel} = "{self.channel}"'
+        return f'[[record]]\nfile = "{file}"\nv0 = {v0 if effect == "speeds" else speed}\n{keys}\n'
+
+    def records(self, folder: Path) -> str:
+        return "".join(self.record(folder / f"shot{i}.csv", v) for i, v in enumerate(self.speeds))
+
+    def system(self, typed: bool = False) -> str:
+        """If typed, from starts that are off by 5 times, or by half in an exponent."""
+        text = f'[system]\ncontact = "unilateral"\nmass = {self.mass}\ngravity = {self.gravity}\n'
+        if not typed:
+            return f'{text}preset = "{self.name}"\n'
+        for name, value in self.truth.items():
+            side = self.random.choice([-1.0, 1.0])
+            start = value * (1 + side / 2 if name in self.law.exponents else 5**side)
+            text += f"parameters.{name} = {min(start, 0.9) if name == 'dent' else start}\n"
+        states = 'states.z = "k1 * v - z / tau"\n' if "tau" in self.truth else ""
+        return f'{text}force = "{self.law.typed}"\n{states}'
