@@ -4,7 +4,7 @@
 // and the separation are events, which it locates. Call it through solve_adaptive() and
 // solve_newmark(), whose contracts it has.
 
-#include "physics/response.hpp"
+#include "physics/full_equation.hpp"
 
 namespace hailpinn {
 
@@ -14,5 +14,9 @@ inline bool has_events(const System& system) {
 
 Response solve_events_adaptively(const System& system, const Shot& shot, double tolerance);
 Response solve_events_evenly(const System& system, const Shot& shot, long steps);
+
+// The largest magnitudes of u, u' and the further states over about the first cycle or contact, to
+// two digits. A typed law has no other way to tell its scales.
+FullEquation::Vector early_sizes(const System& system, const Shot& shot);
 
 }  // namespace hailpinn

@@ -7,10 +7,16 @@
 #include "base/roots.hpp"
 
 namespace hailpinn {
-namespace {
 
 std::optional<double> find_separation(const System& system, const Path& path) {
-  const auto margin = [&](double t) { return system.contact_margin(path.at(t)); };
+  const auto margin = [&](double t) {
+    if (!path.sample) return system.contact_margin(path.at(t));
+    const Sample sample = path.sample(t);
+    const double value =
+        contact_margin({sample.u, sample.v}, sample.force / system.mass.value_or(1));
+    // A force may stay at 0 once it has ended, and only the first such instant is the root.
+    return value == 0 ? -std::numeric_limits<double>::min() : value;
+  };
   for (size_t i = 1; i < path.knots.size(); ++i) {
     const double after = margin(path.knots[i]);
     if (!(after <= 0)) continue;
@@ -21,24 +27,22 @@ std::optional<double> find_separation(const System& system, const Path& path) {
   return std::nullopt;
 }
 
-}  // namespace
-
 Response::Response(const System& system, Path path, std::optional<double> duration)
     : system_(&system), path_(std::move(path)) {
   contact_time_ =
-      system.unilateral() && !path_.sample ? find_separation(system, path_) : path_.separation;
+      system.unilateral() && !path_.flies ? find_separation(system, path_) : path_.separation;
   if (contact_time_) exit_ = path_.at(*contact_time_);
   if (!duration && !contact_time_) {
     throw Failure(formatted("the striker has not left after {:.4g} s: give conditions.duration",
                             path_.knots.back()));
   }
   end_ = duration ? *duration : *contact_time_;
-  if (!path_.sample && system.gravity != 0 && end_ > contact_time_.value_or(end_))
+  if (!path_.flies && system.gravity != 0 && end_ > contact_time_.value_or(end_))
     throw Failure("under gravity, a trained model ends at separation: give no duration beyond it");
 }
 
 State Response::state(double t) const {
-  if (path_.sample || !contact_time_ || t < *contact_time_) return path_.at(t);
+  if (path_.flies || !contact_time_ || t < *contact_time_) return path_.at(t);
   return {exit_.u + exit_.v * (t - *contact_time_), exit_.v, exit_.z};
 }
 
@@ -50,12 +54,13 @@ Sample sample_at(const System& system, double t, const State& state, bool in_con
 }
 
 Sample Response::sample(double t, const State& state) const {
-  if (path_.sample) return path_.sample(t);
-  return sample_at(*system_, t, state, !contact_time_ || t < *contact_time_);
+  const bool in_contact = !contact_time_ || t < *contact_time_;
+  if (path_.flies || (path_.sample && in_contact)) return path_.sample(t);
+  return sample_at(*system_, t, state, in_contact);
 }
 
 double Response::peak(const std::function<double(double, const State&)>& quantity) const {
-  const double last = path_.sample ? end_ : std::min(end_, contact_time_.value_or(end_));
+  const double last = path_.flies ? end_ : std::min(end_, contact_time_.value_or(end_));
   const auto size = [&](double t) { return std::abs(quantity(t, path_.at(t))); };
   std::vector<double> times(path_.knots.begin(), std::ranges::lower_bound(path_.knots, last));
   times.push_back(last);

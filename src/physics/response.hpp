@@ -15,11 +15,15 @@ struct Sample {
 // A solution of the equation with the law acting throughout, from any solver or network.
 struct Path {
   std::function<State(double)> at;
-  std::vector<double> knots;  // from 0 to its end, close enough to show every turn
-  // From a solver that has followed the flights too, and knows forces that the terms do not.
-  std::function<Sample(double)> sample;
+  std::vector<double> knots;             // from 0 to its end, close enough to show every turn
+  std::function<Sample(double)> sample;  // where there are forces that the terms do not know
+  // A solver may have followed the flights too, and then knows the separation.
+  bool flies = false;
   std::optional<double> separation;
 };
+
+// The first, of a unilateral contact.
+std::optional<double> find_separation(const System& system, const Path& path);
 
 Sample sample_at(const System& system, double t, const State& state, bool in_contact);
 

@@ -12,10 +12,9 @@ State between(const Node& from, const Node& to, double t) {
   const double dv = h * (b.v - a.v - h * from.a), da = h * h * (to.a - from.a);
   const double c3 = 10 * du - 4 * dv + da / 2, c4 = -15 * du + 7 * dv - da;
   const double c5 = 6 * du - 3 * dv + da / 2;
-  const double dz = b.z - a.z - h * from.z_rate, dr = h * (to.z_rate - from.z_rate);
   return {a.u + x * (h * a.v + x * (h * h * from.a / 2 + x * (c3 + x * (c4 + x * c5)))),
           a.v + x * (h * from.a + x * (3 * c3 + x * (4 * c4 + x * 5 * c5)) / h),
-          a.z + x * (h * from.z_rate + x * (3 * dz - dr + x * (dr - 2 * dz)))};
+          cubic_between({a.z, from.z_rate}, {b.z, to.z_rate}, h, x)};
 }
 
 Path interpolate(std::vector<Node> nodes) {
