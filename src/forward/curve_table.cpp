@@ -11,10 +11,16 @@ std::optional<CurveTable> CurveTable::of(Surrogate& surrogate, int points,
   if (model.frame.single() || points > kMostPoints) return std::nullopt;
   const Source networks = [&](double v0) {
     const Response response = surrogate.respond(v0, duration);
-    Curve curve{padded_zeros<double>(3, points), response.end()};
+    Curve curve{padded_zeros<double>(model.system.formula ? 4 : 3, points), response.end()};
     for (int i = 0; i < points; ++i) {
-      const State state = response.state(grid_time(curve.end, i, points));
-      curve.states.col(i) << state.u, state.v, state.z;
+      const double t = grid_time(curve.end, i, points);
+      const State state = response.state(t);
+      if (model.system.formula) {
+        const Sample sample = response.sample(t, state);
+        curve.states.col(i) << state.u, state.v, sample.a, sample.force;
+      } else {
+        curve.states.col(i) << state.u, state.v, state.z;
+      }
     }
     return curve;
   };
@@ -40,7 +46,8 @@ CurveTable::CurveTable(const Frame& frame, std::optional<double> duration, const
   for (int node = 0; node < nodes; ++node) {
     const double v0 = frame.speed(nodes_.points()[node]);
     const Curve known = source(v0);
-    for (int q = 0; q < 3; ++q) {
+    tables_.resize(known.states.rows());
+    for (int q = 0; q < quantities(); ++q) {
       tables_[q].resize(nodes, known.states.cols());
       tables_[q].row(node) = known.states.row(q) / factor(v0);
     }
@@ -55,8 +62,9 @@ double CurveTable::factor(double v0) const {
 
 CurveTable::Curve CurveTable::curve(double v0) {
   select({&v0, 1});
-  Curve result{Rows<double>(3, tables_[0].cols()), end(0)};
-  for (int q = 0; q < 3; ++q) result.states.row(q) = weights_.row(0).lazyProduct(tables_[q]);
+  Curve result{Rows<double>(quantities(), tables_[0].cols()), end(0)};
+  for (int q = 0; q < quantities(); ++q)
+    result.states.row(q) = weights_.row(0).lazyProduct(tables_[q]);
   return result;
 }
 
@@ -64,10 +72,10 @@ bool CurveTable::agrees(const Source& source, double tolerance) {
   for (const double x : chebyshev_extrema(static_cast<int>(log_ends_.size()) + 1).points) {
     const double v0 = frame_->speed(x);
     const Curve exact = source(v0), ours = curve(v0);
-    Eigen::Array3d sizes = exact.states.rowwise().norm();
+    Eigen::ArrayXd sizes = exact.states.rowwise().norm();
     // Two points of an impact are both at u = 0, which rounding alone would never pass.
     if (!duration_) sizes[0] += 1e-2 * std::abs(v0) * exact.end;
-    const Eigen::Array3d errors = (ours.states - exact.states).rowwise().norm();
+    const Eigen::ArrayXd errors = (ours.states - exact.states).rowwise().norm();
     if (!(errors <= tolerance * sizes).all() ||
         !(std::abs(ours.end / exact.end - 1) <= tolerance)) {
       return false;

@@ -10,7 +10,10 @@ namespace hailpinn {
 // then one small matrix product.
 class CurveTable {
  public:
-  enum class Quantity { displacement, velocity, hysteresis };
+  // A typed law needs more than the state for its force, and so has that and the acceleration in
+  // place of z.
+  enum class Quantity { displacement, velocity, hysteresis, acceleration = hysteresis, force };
+  [[nodiscard]] int quantities() const { return static_cast<int>(tables_.size()); }
 
   // Nothing if no table of modest size is within `tolerance` of the model over its range, as when
   // the instant of separation moves across a fixed grid.
@@ -25,7 +28,7 @@ class CurveTable {
 
  private:
   struct Curve {
-    Rows<double> states;  // u, v and z
+    Rows<double> states;  // by quantity
     double end;
   };
   using Source = std::function<Curve(double v0)>;
@@ -39,8 +42,7 @@ class CurveTable {
   const Frame* frame_;
   std::optional<double> duration_;
   Lagrange nodes_;
-  std::array<Rows<double>, 3>
-      tables_;  // a row per node, over the speed if the frame is proportional
+  std::vector<Rows<double>> tables_;  // a row per node, over the speed if the frame is proportional
   Eigen::VectorXd log_ends_;
   Eigen::ArrayXd coordinates_, factors_, ends_;
   Eigen::MatrixXd weights_;  // a row per selected speed, times its factor

@@ -4,10 +4,10 @@
 //   e'' + (df/du) e + (df/dv) e' + (df/dz) e_z = r
 // to first order. That is linear, and is integrated by Gauss collocation on panels.
 
-#include <optional>
+#include <vector>
 
 #include "learn/gauss_panel.hpp"
-#include "physics/law.hpp"
+#include "physics/full_equation.hpp"
 
 namespace hailpinn {
 
@@ -17,19 +17,21 @@ using PanelValues = Eigen::Array<double, kErrorPanels, 1>;
 using StageValues = Eigen::Array<double, kErrorPanels, 3>;
 
 struct ErrorEquation {
-  // With z' = g(u', z), e_z' = residual + (dg/dv) e' + (dg/dz) e_z.
-  struct Hysteresis {
-    StageValues force_by_z, residual, by_v, by_z;
+  // With z' = g(u, u', z), e_z' = residual + (dg/du) e + (dg/dv) e' + (dg/dz) e_z.
+  struct FurtherState {
+    StageValues force_by_z, residual, by_u, by_v;
+    std::vector<StageValues> by_z;  // of every further state
   };
 
   StageValues residual, by_u, by_v;
-  std::optional<Hysteresis> hysteresis;
+  std::vector<FurtherState> further;
 
   struct Solution {
     StageValues u, v;  // e and e'
-    State end;
+    FullEquation::Vector end;
   };
-  [[nodiscard]] Solution integrate(const PanelValues& lengths, State start = {}) const;
+  [[nodiscard]] Solution integrate(const PanelValues& lengths,
+                                   FullEquation::Vector start = {}) const;
 };
 
 }  // namespace hailpinn

@@ -9,6 +9,7 @@ namespace hailpinn {
 namespace {
 
 using namespace gauss;
+using Vector = FullEquation::Vector;
 
 constexpr double kInfinity = std::numeric_limits<double>::infinity();
 
@@ -17,35 +18,36 @@ constexpr int kPatchPanels = kPatchPoints / 3, kPanels = 2 * kPatchPanels;
 // The error along a curve, and the integrals of its square and of the curve's own.
 class ErrorNorms {
  public:
-  explicit ErrorNorms(const System& system) : system_(system) {}
+  ErrorNorms(const Model& model, double v0)
+      : system_(model.system), point_{.deepest = model.family.u0} {
+    const StageValues none = StageValues::Zero();
+    const auto count = static_cast<size_t>(model.outputs() - 1);
+    equation_ = {none, none, none};
+    if (count > 0)
+      equation_.further.assign(count, {none, none, none, none, std::vector(count, none)});
+    if (system_.formula) typed_.emplace(system_, v0, model.leaving());
+  }
 
   // Where the model's state jumps, so does its error.
-  void jump(const State& from, const State& to) {
-    error_ = {error_.u + to.u - from.u, error_.v + to.v - from.v, error_.z + to.z - from.z};
+  void jump(const Vector& from, const Vector& to) {
+    for (size_t k = 0; k < error_.size(); ++k) error_[k] += to[k] - from[k];
+  }
+
+  // From a deepest turn on, u_max keeps the error that u has there.
+  void turn(double u) {
+    point_.deepest = u;
+    deepest_error_ = error_[0];
   }
 
   // Over the panels of a patch, whose points are their stages in order.
   void integrate(const PanelValues& h, const Lanes& t, const MotionLanes& motion) {
-    const Law& law = system_.law;
-    const StageValues none = StageValues::Zero();
-    ErrorEquation equation{none, none, none};
-    if (law.has(kHysteresisTerm)) equation.hysteresis = {none, none, none, none};
-    StageValues u = none, v = none;
+    StageValues u = StageValues::Zero(), v = u;
     for (int n = 0; n < 3 * kPatchPanels; ++n) {
       const int at = n % 3 * kErrorPanels + n / 3;
-      const State state{u(at) = motion.u[n], v(at) = motion.v[n], motion.z[n]};
-      const Slopes force = law.at(state, system_.load(t[n]));
-      equation.residual(at) = motion.a[n] + force.value;
-      equation.by_u(at) = force.by_u;
-      equation.by_v(at) = force.by_v;
-      if (!equation.hysteresis) continue;
-      const Slopes flow = law.hysteresis.rate(state);
-      equation.hysteresis->force_by_z(at) = force.by_z;
-      equation.hysteresis->residual(at) = motion.z_rate[n] - flow.value;
-      equation.hysteresis->by_v(at) = flow.by_v;
-      equation.hysteresis->by_z(at) = flow.by_z;
+      u(at) = motion.u[n], v(at) = motion.v[n];
+      typed_ ? linearise_typed(t[n], motion, n, at) : linearise_terms(t[n], motion, n, at);
     }
-    const ErrorEquation::Solution error = equation.integrate(h, error_);
+    const ErrorEquation::Solution error = equation_.integrate(h, error_);
     error_ = error.end;
     const StageValues weights = h.matrix() * kWeights.transpose();
     const auto sum = [&](const StageValues& x) { return (weights * x.square()).sum(); };
@@ -53,7 +55,7 @@ class ErrorNorms {
   }
 
   void fly(double h, const State& exit) {
-    for (int i = 0; const State& state : {error_, exit}) {
+    for (int i = 0; const State& state : {State{error_[0], error_[1]}, exit}) {
       squares_[i++] +=
           h * (kWeights.array() * (state.u + h * state.v * kStages.array()).square()).sum();
       squares_[i++] += h * state.v * state.v;
@@ -70,8 +72,49 @@ class ErrorNorms {
   }
 
  private:
+  void linearise_terms(double t, const MotionLanes& motion, int lane, int at) {
+    const State state = motion.state(lane);
+    const Slopes force = system_.law.at(state, system_.load(t));
+    equation_.residual(at) = motion.a[lane] + force.value;
+    equation_.by_u(at) = force.by_u;
+    equation_.by_v(at) = force.by_v;
+    for (ErrorEquation::FurtherState& z : equation_.further) {
+      const Slopes flow = system_.law.hysteresis.rate(state);
+      z.force_by_z(at) = force.by_z;
+      z.residual(at) = motion.z_rate[0][lane] - flow.value;
+      z.by_v(at) = flow.by_v;
+      z.by_z[0](at) = flow.by_z;
+    }
+  }
+
+  void linearise_typed(double t, const MotionLanes& motion, int lane, int at) {
+    point_.t = t;
+    motion.read(lane, point_.y);
+    typed_->complete(point_, tangent_);
+    const auto& by_y = tangent_.by_y;
+    const auto left = [&](size_t row, double rate) {
+      return rate - point_.rate[row] + tangent_.by_deepest[row] * deepest_error_;
+    };
+    equation_.residual(at) = left(1, motion.a[lane]);
+    equation_.by_u(at) = -by_y[1][0];
+    equation_.by_v(at) = -by_y[1][1];
+    for (size_t row = 2; ErrorEquation::FurtherState& z : equation_.further) {
+      z.force_by_z(at) = -by_y[1][row];
+      z.residual(at) = left(row, motion.z_rate[row - 2][lane]);
+      z.by_u(at) = by_y[row][0];
+      z.by_v(at) = by_y[row][1];
+      for (size_t k = 0; k < z.by_z.size(); ++k) z.by_z[k](at) = by_y[row][2 + k];
+      ++row;
+    }
+  }
+
   const System& system_;
-  State error_;
+  ErrorEquation equation_;
+  std::optional<FullEquation> typed_;
+  FullEquation::Point point_;
+  FullEquation::Tangent tangent_;
+  Vector error_{};
+  double deepest_error_ = 0;
   Eigen::Array4d squares_ = Eigen::Array4d::Zero();  // of e, e', u and u'
 };
 
@@ -79,22 +122,14 @@ ErrorEstimate along(Surrogate& surrogate, double v0, const Response& response) {
   static const Eigen::VectorXd edges = chebyshev_extrema(kPanels + 1).points;
   const Model& model = surrogate.model();
   const Surrogate::Curve curve = surrogate.curve(v0);
-  const double last = std::min(response.end(), response.contact_time().value_or(kInfinity));
-  ErrorNorms norms(model.system);
-  State reached{model.family.u0, v0, 0};
+  const double last = model.flies
+                          ? response.end()
+                          : std::min(response.end(), response.contact_time().value_or(kInfinity));
+  ErrorNorms norms(model, v0);
   MotionLanes motion;
   Lanes t = Lanes::Zero();
   PanelValues lengths = PanelValues::Zero();
-  for (size_t w = 0; w < model.windows.size(); ++w) {
-    const double begin = curve.time_scale * model.windows[w].begin;
-    if (begin >= last) break;
-    const bool final = w + 1 == model.windows.size();
-    const double end = final ? last : std::min(last, curve.time_scale * model.windows[w].end);
-    t.head<2>() << begin, end;
-    surrogate.evaluate(curve, w, t, 2, motion);
-    norms.jump(reached, {motion.u[0], motion.v[0], motion.z[0]});
-    reached = {motion.u[1], motion.v[1], motion.z[1]};
-
+  const auto integrate = [&](size_t w, double begin, double end) {
     const double piece = (end - begin) / model.pieces;
     for (int panel = 0; panel < kPanels * model.pieces; panel += kPatchPanels) {
       const int whole = panel / kPanels;
@@ -107,8 +142,28 @@ ErrorEstimate along(Surrogate& surrogate, double v0, const Response& response) {
       surrogate.evaluate(curve, w, t, 3 * kPatchPanels, motion);
       norms.integrate(lengths, t, motion);
     }
+  };
+
+  const std::vector<Surrogate::Turn> turns = surrogate.deepest_turns(curve);
+  auto turn = turns.begin();
+  Vector reached{model.family.u0, v0}, start{};
+  for (size_t w = 0; w < model.windows.size(); ++w) {
+    double begin = curve.time_scale * model.windows[w].begin;
+    if (begin >= last) break;
+    const bool final = w + 1 == model.windows.size();
+    const double end = final ? last : std::min(last, curve.time_scale * model.windows[w].end);
+    t.head<2>() << begin, end;
+    surrogate.evaluate(curve, w, t, 2, motion);
+    motion.read(0, start);
+    norms.jump(reached, start);
+    motion.read(1, reached);
+    for (; turn != turns.end() && turn->t < end; ++turn) {
+      integrate(w, std::exchange(begin, turn->t), turn->t);
+      norms.turn(turn->u);
+    }
+    integrate(w, begin, end);
   }
-  norms.fly(response.end() - last, reached);
+  norms.fly(response.end() - last, {reached[0], reached[1]});
   return norms.result();
 }
 

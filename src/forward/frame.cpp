@@ -1,5 +1,7 @@
 #include "forward/frame.hpp"
 
+#include "physics/full_equation.hpp"
+
 namespace hailpinn {
 
 namespace {
@@ -9,6 +11,19 @@ Speeds position(const Frame& frame, const Speeds& speeds) {
   using std::log;
   if (frame.logarithmic) return log(speeds / frame.low) * (1 / log(frame.high / frame.low));
   return (speeds - frame.low) * (1 / (frame.high - frame.low));
+}
+
+// Whether a typed law leaves a striker at rest, as far as some times show.
+bool rests(const System& system, const Family& family) {
+  constexpr int kTimes = 61;
+  FullEquation equation(system, family.high);
+  FullEquation::Point point;
+  for (int i = 0; i < (family.duration ? kTimes : 1); ++i) {
+    point.t = family.duration.value_or(0) * i / kTimes;
+    equation.complete(point);
+    if (point.rate != FullEquation::Vector{}) return false;
+  }
+  return true;
 }
 
 }  // namespace
@@ -24,8 +39,9 @@ double Family::slowest() const {
 
 Frame Frame::of(const System& system, const Family& family, double time_scale) {
   Frame frame{family.low, family.high};
-  const bool from_rest = family.u0 == 0 && !system.law.has(Role::forcing);
-  frame.mirrored = from_rest && system.law.odd() && !system.unilateral();
+  const bool from_rest = family.u0 == 0 && !system.law.has(Role::forcing) &&
+                         (!system.formula || rests(system, family));
+  frame.mirrored = from_rest && !system.formula && system.law.odd() && !system.unilateral();
   if (frame.mirrored) {
     frame.low = std::max({0.0, family.low, -family.high});
     frame.high = std::max(-family.low, family.high);

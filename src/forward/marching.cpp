@@ -2,10 +2,10 @@
 
 #include "base/error.hpp"
 #include "base/format.hpp"
+#include "forward/scouting.hpp"
 #include "forward/surrogate.hpp"
 #include "learn/initial_weights.hpp"
 #include "learn/levenberg_marquardt.hpp"
-#include "physics/scales.hpp"
 
 namespace hailpinn {
 namespace {
@@ -19,8 +19,8 @@ constexpr int kMostSharedWeights = 400;
 struct SpeedState {
   double coordinate, v0, time_scale;
   Scales natural;
-  Scales reached;  // the natural scales, or the largest state so far
-  State state;
+  MotionScales reached;  // the natural scales, or the largest state so far
+  FullEquation::Point point;
   bool separated = false;
 };
 
@@ -48,12 +48,17 @@ class March {
         unseen_(chebyshev_extrema(collocation_count(recipe))) {
     model.windows.clear();
     model.pieces = (recipe.width + 31) / 32;
-    for (const double x : model.speed_nodes.points()) {
-      const double v0 = model.frame.speed(x);
-      const Scales scales = natural_scales(model.system, model.family.shot(v0));
+    const Eigen::VectorXd& coordinates = model.speed_nodes.points();
+    const Eigen::VectorXd speeds =
+        coordinates.unaryExpr([&](double x) { return model.frame.speed(x); });
+    const double u0 = model.family.u0;
+    for (int i = 0;
+         const MotionScales& scales : motion_scales(model.system, model.family, speeds)) {
+      const double x = coordinates[i], v0 = speeds[i++];
       speeds_.push_back(
-          {x, v0, model.frame.time_scale(v0), scales, scales, {model.family.u0, v0, 0}});
+          {x, v0, model.frame.time_scale(v0), scales, scales, {.deepest = u0, .y = {u0, v0}}});
     }
+    if (model.system.formula) typed_.emplace(model.system, 0, model.leaving());
   }
 
   void run() {
@@ -68,7 +73,7 @@ class March {
       const Attempt attempt = fit(begin, end);
       if (!attempt.good) {
         length = (end - begin) * (attempt.shortfall < 1e3 ? 0.5 : 0.3);
-        if (length < 1e-11 * std::max(begin, last.natural.time() / last.time_scale)) {
+        if (length < 1e-11 * std::max(begin, 1e-6 * last.natural.time() / last.time_scale)) {
           throw_runaway(begin * last.time_scale);
         }
         continue;
@@ -94,17 +99,31 @@ class March {
     return model_.system.load.next_stop(begin * scale * (1 + 1e-12), kTableSamples) / scale;
   }
 
-  [[nodiscard]] std::vector<WindowSegment> segments(double begin, double end) const {
+  [[nodiscard]] std::vector<WindowSegment> segments(double begin, double end) {
     std::vector<WindowSegment> result;
-    for (const SpeedState& speed : speeds_) {
+    result.reserve(speeds_.size());
+    FullEquation::Tangent tangent;
+    for (SpeedState& speed : speeds_) {
       const double span = speed.time_scale * (end - begin);
       // A residual of 1 then spoils either u or v by about its own size.
       const double gain = std::min(speed.reached.length, speed.reached.speed * span);
+      const State state = speed.point.state();
+      if (typed_) {
+        typed_->set_start_speed(speed.v0);
+        typed_->complete(speed.point, tangent);
+      }
       // Heavy damping swallows a residual, and would otherwise call for tiny windows.
-      const double residual_weight =
-          1 / std::max(1.0, span * model_.system.law.at(speed.state).by_v / 10);
-      result.push_back(
-          {speed.coordinate, speed.state, speed.time_scale * begin, span, gain, residual_weight});
+      const double damping = typed_ ? -tangent.by_y[1][1] : model_.system.law.at(state).by_v;
+      result.push_back({.coordinate = speed.coordinate,
+                        .start = state,
+                        .begin = speed.time_scale * begin,
+                        .span = span,
+                        .gain = gain,
+                        .residual_weight = 1 / std::max(1.0, span * damping / 10),
+                        .v0 = speed.v0,
+                        .leaving = model_.leaving()});
+      if (typed_)
+        result.back().start_typed(speed.point, tangent, speed.reached.states, speed.reached.speed);
     }
     return result;
   }
@@ -193,12 +212,27 @@ class March {
   void advance(Surrogate& surrogate) {
     const Window& window = model_.windows.back();
     for (SpeedState& speed : speeds_) {
-      const double end = speed.time_scale * window.end;
-      const State state = speed.state = surrogate.state(surrogate.curve(speed.v0), end);
-      speed.natural.check_bounded(end, state);
-      speed.reached = {std::max(speed.reached.length, std::abs(state.u)),
-                       std::max(speed.reached.speed, std::abs(state.v))};
-      speed.separated |= model_.system.contact_margin(state) <= 0;
+      const Surrogate::Curve curve = surrogate.curve(speed.v0);
+      FullEquation::Point& point = speed.point;
+      point.t = speed.time_scale * window.end;
+      surrogate.motion(curve, point.t).read(0, point.y);
+      const State state = point.state();
+      speed.natural.check_bounded(point.t, state);
+      auto& [length, fastest] = static_cast<Scales&>(speed.reached);
+      length = std::max(length, std::abs(state.u));
+      fastest = std::max(fastest, std::abs(state.v));
+      if (!typed_) {
+        speed.separated |= model_.system.contact_margin(state) <= 0;
+        continue;
+      }
+      for (int k = 2; double& size : speed.reached.states)
+        size = std::max(size, std::abs(point.y[k++]));
+      point.deepest = std::max(point.deepest, state.u);
+      for (const auto& turn : surrogate.deepest_turns(curve, model_.windows.size() - 1))
+        point.deepest = std::max(point.deepest, turn.u);
+      typed_->set_start_speed(speed.v0);
+      typed_->complete(point);
+      speed.separated |= contact_margin(state, point.force) <= 0;
     }
     // At the pace so far, once enough windows have shown it.
     const size_t heads = model_.windows.size() * speeds_.size();
@@ -219,6 +253,7 @@ class March {
   LossHistory& history_;
   Nodes times_, unseen_;
   std::vector<SpeedState> speeds_;
+  std::optional<FullEquation> typed_;
 };
 
 }  // namespace

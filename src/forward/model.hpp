@@ -2,20 +2,22 @@
 
 #include "forward/frame.hpp"
 #include "kernels/jets.hpp"
+#include "physics/full_equation.hpp"
 
 namespace hailpinn {
 
 // One network over [begin, end] of scaled time, with tau from 0 to 1 across it:
 //   u = u_start + v_start (t - t_start) + tau^2 N(tau),   z = z_start + tau Z(tau).
-// With soft initial values, u = N(tau).
+// Each further state is such a z. With soft initial values, u = N(tau).
 struct Window {
-  static constexpr int kStart = 3;
+  // How many rows of a head hold the start. There is one for z even where there is no z.
+  static int starts(int outputs) { return std::max(3, 1 + outputs); }
 
   double begin = 0;
   double end = 1;
   Eigen::VectorXd hidden;
-  // A column per speed node, in units of the frame's length: u, v x time scale and z at the
-  // start, then the read-outs of N and, with hysteresis, Z.
+  // A column per speed node, in units of the frame's length: u, v x time scale and each z at the
+  // start, then the read-outs of N and of each Z.
   Eigen::MatrixXd heads;
 };
 
@@ -29,8 +31,12 @@ struct Model {
   Lagrange speed_nodes;  // coordinates; a dense network has a single column and node
   int pieces = 1;        // into which a window must be cut for each to be smooth
   std::vector<Window> windows;
+  bool flies = false;  // the networks follow the flights too, since the striker is hit again
 
-  [[nodiscard]] int outputs() const { return system.law.has(kHysteresisTerm) ? 2 : 1; }
+  [[nodiscard]] int outputs() const { return 1 + further_states(system); }
+  [[nodiscard]] FullEquation::Leaving leaving() const {
+    return flies ? FullEquation::Leaving::free : FullEquation::Leaving::held;
+  }
 };
 
 }  // namespace hailpinn

@@ -5,13 +5,15 @@
 #include "base/error.hpp"
 #include "base/stopwatch.hpp"
 #include "forward/curve_table.hpp"
+#include "forward/scouting.hpp"
 #include "physics/adaptive.hpp"
 #include "physics/newmark.hpp"
 
 namespace hailpinn {
 namespace {
 
-constexpr long kLongestTrial = 200'000;
+// Of Newmark's method, whose steps cost far more under a typed law.
+long longest_trial(const System& system) { return system.formula ? 5000 : 200'000; }
 
 double sample_curve(const Response& response) {
   double sum = 0;
@@ -29,9 +31,11 @@ Shot in_contact(const System& system, Shot shot) {
 }
 
 double newmark_seconds(const System& system, const Shot& shot, long steps, int repeats) {
-  const long timed = std::min(steps, kLongestTrial), stride = std::max(1L, steps / kCurvePoints);
+  const long timed = std::min(steps, longest_trial(system)),
+             stride = std::max(1L, steps / kCurvePoints);
   const Scales scales = natural_scales(system, shot);
   const double seconds = least_seconds(repeats, [&] {
+    if (system.formula) return sample_curve(solve_newmark(system, shot, timed));
     double sum = 0;
     run_newmark(system, shot, scales, *shot.duration / static_cast<double>(steps), timed, stride,
                 [&](const Node& node) {
@@ -80,14 +84,14 @@ double true_error(Surrogate& surrogate, const Response& truth, double v0) {
 long fewest_newmark_steps(const System& system, const Shot& whole, double accuracy) {
   const Shot shot = in_contact(system, whole);
   const Response truth = solve_adaptive(system, shot);
-  const double turns = *shot.duration / natural_scales(system, shot).time();
-  long steps = std::clamp(std::lround(50 * turns), 100L, kLongestTrial);
+  const double turns = *shot.duration / motion_scales(system, shot).time();
+  long steps = std::clamp(std::lround(50 * turns), 100L, longest_trial(system));
   for (int round = 0; round < 8; ++round) {
     const double error = relative_l2(solve_newmark(system, shot, steps), truth, kCurvePoints);
     if (error <= accuracy && (error > 0.98 * accuracy || steps <= 20)) break;
     steps = std::max(20L, std::lround(std::ceil(1.002 * static_cast<double>(steps) *
                                                 std::sqrt(error / accuracy))));
-    if (steps > kLongestTrial) break;
+    if (steps > longest_trial(system)) break;
   }
   return steps;
 }

@@ -16,7 +16,8 @@ std::vector<double> unseen_speeds(const Family& family);
 double true_error(Surrogate& surrogate, const Response& truth, double v0);
 
 // The fewest Newmark steps over the contact, or the duration if that is shorter, whose relative L2
-// is at most `accuracy`. Past 200,000 steps it is extrapolated by the method's second order.
+// is at most `accuracy`. Past 200,000 steps, or 5,000 of a typed law, it is extrapolated by the
+// method's second order.
 long fewest_newmark_steps(const System& system, const Shot& shot, double accuracy);
 
 // Seconds for one displacement curve of kCurvePoints, each method at the same accuracy.

@@ -2,11 +2,13 @@
 
 #include "base/error.hpp"
 #include "base/format.hpp"
+#include "base/roots.hpp"
 #include "learn/trial.hpp"
 
 namespace hailpinn {
 
-Surrogate::Surrogate(const Model& model) : model_(model), network_(Network::create(model.shape)) {}
+Surrogate::Surrogate(const Model& model)
+    : model_(model), network_(Network::create(model.shape)), outputs_(model.outputs()) {}
 
 Surrogate::Curve Surrogate::curve(double v0) const {
   const Frame& frame = model_.frame;
@@ -27,7 +29,7 @@ void Surrogate::evaluate(const Curve& curve, size_t index, const Lanes& t, int c
     head_.noalias() = window.heads * curve.weights;
     head_ *= curve.sign * curve.length_scale;
     head_[1] /= curve.time_scale;
-    if (index == 0) head_.head<Window::kStart>() << model_.family.u0, curve.v0, 0;
+    if (index == 0) head_.head<2>() << model_.family.u0, curve.v0;
     if (!model_.built_in_start) head_.head<2>().setZero();
     window_ = index;
     v0_ = curve.v0;
@@ -35,25 +37,62 @@ void Surrogate::evaluate(const Curve& curve, size_t index, const Lanes& t, int c
   const double span = curve.time_scale * (window.end - window.begin), rate = 1 / span;
   const Lanes since = t - curve.time_scale * window.begin, tau = since * rate;
   network_->forward(tau, Lanes::Constant(2 * curve.coordinate - 1), count);
-  const double* readout = head_.data() + Window::kStart;
+  const double* readout = head_.data() + Window::starts(outputs_);
   network_->read(readout, jets_);
   const Jets u = product(start_factor(tau, model_.built_in_start ? 2 : 0), jets_);
   motion.u = head_[0] + head_[1] * since + u.value;
   motion.v = head_[1] + u.first * rate;
   motion.a = u.second * (rate * rate);
-  if (model_.outputs() == 1) return;
-  network_->read(readout + model_.shape.readout_size(), jets_);
-  const Jets z = product(start_factor(tau, 1), jets_);
-  motion.z = head_[2] + z.value;
-  motion.z_rate = z.first * rate;
+  motion.z.resize(outputs_ - 1);
+  motion.z_rate.resize(outputs_ - 1);
+  for (int k = 0; k + 1 < outputs_; ++k) {
+    network_->read(readout += model_.shape.readout_size(), jets_);
+    const Jets z = product(start_factor(tau, 1), jets_);
+    motion.z[k] = head_[2 + k] + z.value;
+    motion.z_rate[k] = z.first * rate;
+  }
 }
 
-State Surrogate::state(const Curve& curve, double t) {
+const MotionLanes& Surrogate::motion(const Curve& curve, double t) {
   const auto& windows = model_.windows;
   const auto window = std::ranges::lower_bound(windows.begin(), windows.end() - 1,
                                                t / curve.time_scale, {}, &Window::end);
   evaluate(curve, window - windows.begin(), Lanes::Constant(t), 1, single_);
-  return {single_.u[0], single_.v[0], single_.z[0]};
+  return single_;
+}
+
+std::vector<Surrogate::Turn> Surrogate::deepest_turns(const Curve& curve, size_t first_window) {
+  constexpr int kProbes = 9;
+  std::vector<Turn> turns;
+  if (!remembers(model_.system)) return turns;
+  MotionLanes probes;
+  Probe before{0, 0};
+  for (size_t w = first_window; w < model_.windows.size(); ++w) {
+    const Window& window = model_.windows[w];
+    const Lanes t = curve.time_scale * (window.begin + (window.end - window.begin) / (kProbes - 1) *
+                                                           Lanes::LinSpaced(0, kPatchPoints - 1));
+    evaluate(curve, w, t, kProbes, probes);
+    for (int i = 0; i < kProbes; ++i) {
+      const Probe rising = std::exchange(before, {t[i], probes.v[i]});
+      if (!(rising.value > 0 && before.value <= 0)) continue;
+      const auto speed = [&](double at) { return state(curve, at).v; };
+      const double when = i == 0 ? t[0] : find_root(speed, rising, before, 1e-12);
+      const double u = state(curve, when).u;
+      if (u > (turns.empty() ? model_.family.u0 : turns.back().u)) turns.push_back({when, u});
+    }
+  }
+  return turns;
+}
+
+std::function<Sample(double)> Surrogate::typed_samples(const Curve& curve) {
+  return [this, curve, turns = deepest_turns(curve),
+          equation = FullEquation(model_.system, curve.v0, model_.leaving())](double t) mutable {
+    const auto next = std::ranges::lower_bound(turns, t, {}, &Turn::t);
+    FullEquation::Point point{t, next == turns.begin() ? model_.family.u0 : next[-1].u};
+    motion(curve, t).read(0, point.y);
+    equation.complete(point);
+    return point.sample();
+  };
 }
 
 Response Surrogate::respond(double v0, std::optional<double> duration) {
@@ -70,9 +109,12 @@ Response Surrogate::respond(double v0, std::optional<double> duration) {
   path.knots.push_back(reach);
   // A rough model may part a little later than the contact that it was trained on.
   if (model_.system.unilateral() && !duration) path.knots.push_back(1.05 * reach);
+  if (model_.system.formula) path.sample = typed_samples(shot);
   path.at = [this, shot = std::move(shot)](double t) { return state(shot, t); };
+  path.flies = model_.flies;
+  if (path.flies) path.separation = find_separation(model_.system, path);
   Response response(model_.system, std::move(path), duration);
-  if (!response.contact_time() && !(response.end() <= reach * (1 + 1e-12))) {
+  if ((model_.flies || !response.contact_time()) && !(response.end() <= reach * (1 + 1e-12))) {
     throw Failure(
         formatted("the model reaches t = {:.6g} s at this speed: train with "
                   "conditions.duration = {:.6g}",

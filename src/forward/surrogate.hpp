@@ -8,7 +8,16 @@ namespace hailpinn {
 
 // The motion at the points of a patch, as the network gives it.
 struct MotionLanes {
-  Lanes u = Lanes::Zero(), v = u, a = u, z = u, z_rate = u;
+  Lanes u = Lanes::Zero(), v = u, a = u;
+  std::vector<Lanes> z, z_rate;  // by further state
+
+  [[nodiscard]] State state(int lane) const {
+    return {u[lane], v[lane], z.empty() ? 0 : z[0][lane]};
+  }
+  void read(int lane, FullEquation::Vector& y) const {
+    y[0] = u[lane], y[1] = v[lane];
+    for (size_t k = 0; k < z.size(); ++k) y[2 + k] = z[k][lane];
+  }
 };
 
 // Evaluates a model at any speed. The model must outlive it, and it must outlive its responses.
@@ -27,14 +36,24 @@ class Surrogate {
   [[nodiscard]] Curve curve(double v0) const;
   // The last window also answers for a little past its end.
   void evaluate(const Curve& curve, size_t window, const Lanes& t, int count, MotionLanes& motion);
-  State state(const Curve& curve, double t);
+  const MotionLanes& motion(const Curve& curve, double t);  // in lane 0, until the next call
+  State state(const Curve& curve, double t) { return motion(curve, t).state(0); }
+
+  // The turns that go deeper than any before them, from this window on. They set u_max.
+  struct Turn {
+    double t, u;
+  };
+  std::vector<Turn> deepest_turns(const Curve& curve, size_t first_window = 0);
 
   // Throws Failure if the model does not reach the end of the duration, or the separation.
   Response respond(double v0, std::optional<double> duration);
 
  private:
+  std::function<Sample(double)> typed_samples(const Curve& curve);
+
   const Model& model_;
   std::unique_ptr<Network> network_;
+  int outputs_;
   size_t window_ = -1;
   double v0_ = 0;
   Eigen::VectorXd head_;

@@ -6,7 +6,7 @@
 #include "base/format.hpp"
 #include "forward/error_estimate.hpp"
 #include "forward/marching.hpp"
-#include "physics/scales.hpp"
+#include "forward/scouting.hpp"
 
 namespace hailpinn {
 namespace {
@@ -25,6 +25,7 @@ VectorXd spread(const Frame& frame, int count) {
 
 // The contact time at one speed, from a rough network.
 double rough_contact_time(const TrainingJob& job, double v0, Random& random, LossHistory& history) {
+  if (job.system.formula) return fading_time(job.system, job.family.u0, v0);
   const Family alone{job.family.u0, v0, v0};
   const Scales scales = natural_scales(job.system, alone.shot(v0));
   const Recipe recipe;
@@ -42,6 +43,14 @@ Frame untimed_frame(const TrainingJob& job) {
   frame.time_nodes = Lagrange(spread(frame, std::min(12, 4 + static_cast<int>(width))));
   frame.log_times = frame.time_nodes.points();
   return frame;
+}
+
+bool hit_again(const TrainingJob& job) {
+  if (!job.system.formula || !job.system.unilateral() || !job.family.duration) return false;
+  const Frame frame = Frame::of(job.system, job.family, 1);
+  return std::ranges::any_of(
+      chebyshev_extrema(9).points.head(frame.single() ? 1 : 9),
+      [&](double x) { return meets_again(job.system, job.family.shot(frame.speed(x))); });
 }
 
 // Time scaled by the contact time, or nothing if it is better scaled by the duration.
@@ -89,11 +98,13 @@ class Trainer {
   Trained run() && {
     const Recipe& recipe = job_.recipe;
     auto by_contact = warm_frame();
-    if (!by_contact) by_contact = contact_frame(job_, random_, best_.history);
+    const bool flies = hit_again(job_);
+    if (!by_contact && !flies) by_contact = contact_frame(job_, random_, best_.history);
     Model model{job_.system, job_.family,
                 by_contact ? *by_contact
                            : Frame::of(job_.system, job_.family, job_.family.duration.value()),
                 recipe.shape(), recipe.built_in_start};
+    model.flies = flies;
     VectorXd speeds = training_speeds(job_, model.frame);
     if (enough_speeds_ < speeds.size()) speeds = spread(model.frame, enough_speeds_);
     const bool separable = recipe.architecture == Architecture::separable;
@@ -171,7 +182,7 @@ class Trainer {
     // it adds up, and aiming lower at once costs a few per cent where a second march costs double.
     const double fastest = model.frame.high;
     const double turns = goal.end * model.frame.time_scale(fastest) /
-                         natural_scales(job_.system, job_.family.shot(fastest)).time();
+                         motion_scales(job_.system, job_.family.shot(fastest)).time();
     const double share = std::clamp(30 / turns, 0.02, 1.0);
     goal.residual = std::clamp(5 * share * *recipe.tolerance, floor, 1e-3);
     best_.error_estimate = std::numeric_limits<double>::infinity();

@@ -2,11 +2,11 @@
 
 #include <limits>
 
+#include "forward/scouting.hpp"
 #include "forward/surrogate.hpp"
 #include "learn/first_order.hpp"
 #include "learn/initial_weights.hpp"
 #include "learn/levenberg_marquardt.hpp"
-#include "physics/scales.hpp"
 
 namespace hailpinn {
 namespace {
@@ -32,7 +32,8 @@ std::vector<WindowSegment> make_segments(const Model& model, const WholeWindowJo
   const Frame& frame = model.frame;
   // The scales of the largest motion serve all, since a dense network has one read-out.
   const double fastest = std::abs(frame.low) > std::abs(frame.high) ? frame.low : frame.high;
-  const Scales scales = natural_scales(model.system, model.family.shot(fastest));
+  const MotionScales scales =
+      motion_scales(model.system, model.family, VectorXd::Constant(1, fastest))[0];
   const double turns = std::max(1.0, job.end * frame.time_scale(fastest) / scales.time());
   std::vector<WindowSegment> segments;
   for (const double x : job.coordinates) {
@@ -43,7 +44,17 @@ std::vector<WindowSegment> make_segments(const Model& model, const WholeWindowJo
          .span = job.end * time_scale,
          .gain = scales.length * frame.length_scale(v0) / frame.length_scale(fastest),
          .residual_weight = 1 / turns,
-         .data = job.data ? job.data(v0, time_scale) : std::vector<Observation>{}});
+         .data = job.data ? job.data(v0, time_scale) : std::vector<Observation>{},
+         .v0 = v0,
+         .leaving = model.leaving()});
+    if (!model.system.formula) continue;
+    const double share = segments.back().gain / scales.length;
+    std::vector<double> sizes = scales.states;
+    for (double& size : sizes) size *= share;
+    FullEquation::Point start{.deepest = model.family.u0, .y = {model.family.u0, v0}};
+    FullEquation::Tangent tangent;
+    FullEquation(model.system, v0).complete(start, tangent);
+    segments.back().start_typed(start, tangent, sizes, share * scales.speed);
   }
   return segments;
 }

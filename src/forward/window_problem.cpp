@@ -4,8 +4,52 @@
 
 #include "kernels/descent.hpp"
 #include "learn/trial.hpp"
+#include "physics/trajectory.hpp"
 
 namespace hailpinn {
+namespace {
+
+// Follows u_max from one collocation time of a window to the next.
+struct DeepestTurn {
+  Node last{};
+  double u = 0;
+  bool in_window = false;
+
+  void pass(const Node& next) {
+    const Node from = std::exchange(last, next);
+    if (!(from.state.v > 0 && next.state.v <= 0 && next.t > from.t)) return;
+    const double a = (next.state.v - from.state.v) / (next.t - from.t);
+    const State near = between(from, next, from.t - from.state.v / a);
+    const double top = near.u - near.v * near.v / (2 * a);
+    in_window |= top > u;
+    u = std::max(u, top);
+  }
+};
+
+}  // namespace
+
+void WindowSegment::start_typed(const FullEquation::Point& point,
+                                const FullEquation::Tangent& tangent, std::span<const double> sizes,
+                                double speed) {
+  deepest = point.deepest;
+  for (size_t k = 0; k < sizes.size(); ++k) {
+    const FullEquation::Vector& slopes = tangent.by_y[2 + k];
+    double pull = std::abs(slopes[0]) * gain + std::abs(slopes[1]) * speed;
+    for (size_t j = 0; j < sizes.size(); ++j) pull += std::abs(slopes[2 + j]) * sizes[j];
+    // An error in a state counts as much as the force that it causes. A stiff state swallows its
+    // residual, and would otherwise call for tiny windows.
+    const double force = std::abs(tangent.by_y[1][2 + k]) * sizes[k] * span * span / gain;
+    further.push_back(
+        {point.y[2 + k], sizes[k],
+         std::max(1.0, residual_weight * force) / std::max(1.0, span * pull / sizes[k] / 10)});
+  }
+}
+
+struct WindowProblem::Typed {
+  FullEquation equation;
+  std::vector<DeepestTurn> turns;  // by head
+  std::vector<Jets> outputs, by_outputs;
+};
 
 WindowProblem::WindowProblem(const System& system, const Recipe& recipe,
                              std::vector<WindowSegment> segments, const Nodes& times,
@@ -17,9 +61,14 @@ WindowProblem::WindowProblem(const System& system, const Recipe& recipe,
       physics_(recipe.physics),
       segments_(std::move(segments)),
       heads_(recipe.architecture == Architecture::dense ? 1 : static_cast<int>(segments_.size())),
-      outputs_(system.law.has(kHysteresisTerm) ? 2 : 1),
+      outputs_(1 + further_states(system)),
       fused_(shape_, precision_),
       device_(device) {
+  if (system.formula) {
+    typed_ = std::make_shared<Typed>(FullEquation(system, 0, segments_[0].leaving),
+                                     std::vector<DeepestTurn>(heads_), std::vector<Jets>(outputs_),
+                                     std::vector<Jets>(outputs_));
+  }
   collocate(times);
   Block block{.own = outputs_ * shape_.readout_size()};
   for (const Points& points : points_) block.rows += points.count;
@@ -52,7 +101,7 @@ void WindowProblem::copy_weights(const WindowProblem& other) {
 
 // Adds `count` rows per segment. Segments that have a head each share their points; the segments of
 // a dense network follow one another.
-void WindowProblem::place(Kind kind, int count,
+void WindowProblem::place(Kind kind, int output, int count,
                           const std::function<double(const WindowSegment&, int)>& tau_of,
                           const std::function<void(const WindowSegment&, int, Slot)>& fill) {
   const size_t first = patches_.size();
@@ -61,7 +110,7 @@ void WindowProblem::place(Kind kind, int count,
   const HeadRows blank{zero, zero, zero, zero, one, one, zero, zero, zero};
   for (int done = 0; done < total; done += kPatchPoints) {
     const int row = patches_.empty() ? 0 : patches_.back().first_row + points_.back().count;
-    patches_.push_back({kind, row, std::vector(heads_, blank)});
+    patches_.push_back({kind, output, row, done, std::vector(heads_, blank)});
     points_.push_back({.count = std::min(kPatchPoints, total - done)});
   }
   for (int s = 0; s < std::ssize(segments_); ++s) {
@@ -96,21 +145,27 @@ void WindowProblem::collocate(const Nodes& times) {
   const Eigen::VectorXd weights = each * times.shares.cwiseSqrt();
   const auto at_times = [&](const WindowSegment&, int i) { return times.points[i]; };
   if (physics_) {
-    place(Kind::equation, times_, at_times, [&](const WindowSegment& segment, int i, Slot slot) {
+    place(Kind::equation, 0, times_, at_times, [&](const WindowSegment& segment, int i, Slot slot) {
       slot.rows.weight[slot.lane] = segment.residual_weight * weights[i];
     });
   }
-  if (physics_ && outputs_ == 2) {
+  for (int output = 1; physics_ && typed_ && output < outputs_; ++output) {
+    place(Kind::state, output, times_, at_times,
+          [&](const WindowSegment& segment, int i, Slot slot) {
+            slot.rows.weight[slot.lane] = segment.further[output - 1].residual_weight * weights[i];
+          });
+  }
+  if (physics_ && !typed_ && outputs_ == 2) {
     // An error in z counts as much as the force that it causes.
     const double coefficient = std::abs(system_.law.coefficients[kHysteresisTerm]);
-    place(Kind::hysteresis, times_, at_times, [&](const WindowSegment& segment, int i, Slot slot) {
+    place(Kind::state, 1, times_, at_times, [&](const WindowSegment& segment, int i, Slot slot) {
       slot.rows.weight[slot.lane] = segment.residual_weight * weights[i] *
                                     std::max(1.0, coefficient * segment.span * segment.span);
     });
   }
   if (!built_in_) {
     place(
-        Kind::start, 2, [](const WindowSegment&, int) { return 0.0; },
+        Kind::start, 0, 2, [](const WindowSegment&, int) { return 0.0; },
         [&](const WindowSegment& segment, int i, Slot slot) {
           const double weight =
               each / segment.gain * (i == 0 ? 1 : std::sqrt(segment.residual_weight));
@@ -121,7 +176,7 @@ void WindowProblem::collocate(const Nodes& times) {
   }
   const int samples = static_cast<int>(segments_[0].data.size());
   place(
-      Kind::data, samples,
+      Kind::data, 0, samples,
       [](const WindowSegment& segment, int i) {
         return (segment.data[i].t - segment.begin) / segment.span;
       },
@@ -155,6 +210,7 @@ void WindowProblem::linearise_about(std::span<const Path> guesses) {
 // The rows, and in `seeds` their derivatives by the jets of each of the head's read-outs.
 Lanes WindowProblem::residual(int index, int head, const Jets* jets, Jets* seeds) const {
   const Patch& patch = patches_[index];
+  if (typed_ && patch.kind <= Kind::state) return typed_residual(index, head, jets, seeds);
   const HeadRows& in = patch.heads[head];
   const Jets y = product(patch.factor, jets[0]);
   const Lanes u = in.u + in.gain * y.value, slope = in.slope + in.gain * y.first;
@@ -180,7 +236,7 @@ Lanes WindowProblem::residual(int index, int head, const Jets* jets, Jets* seeds
     }
     rows = equation_row(in, y, force, by_y);
     by_z.value = in.weight * in.span * in.span * force_by_z;
-  } else if (patch.kind == Kind::hysteresis) {
+  } else if (patch.kind == Kind::state) {
     rows.setZero();
     for (int i = 0; i < points_[index].count; ++i) {
       const Slopes flow = system_.law.hysteresis.rate({u[i], slope[i] / in.span[i], z[i]});
@@ -193,8 +249,56 @@ Lanes WindowProblem::residual(int index, int head, const Jets* jets, Jets* seeds
     rows = misfit_row(in, patch.kind == Kind::data ? data_root_ : 1, u, slope, by_y);
   }
   seeds[0] = pull_back(patch.factor, by_y);
-  if (outputs_ == 2) seeds[1] = pull_back(patch.z_factor, by_z);
+  for (int o = 1; o < outputs_; ++o) seeds[o] = pull_back(patch.z_factor, by_z);
   return rows;
+}
+
+// The same for the equation of u'' or of a further state, under a typed law. The patches of a head
+// must come in order.
+Lanes WindowProblem::typed_residual(int index, int head, const Jets* jets, Jets* seeds) const {
+  const Patch& patch = patches_[index];
+  const HeadRows& in = patch.heads[head];
+  auto& [equation, turns, y, by_y] = *typed_;
+  for (int o = 0; o < outputs_; ++o)
+    y[o] = product(o == 0 ? patch.factor : patch.z_factor, jets[o]);
+  const Lanes u = in.u + in.gain * y[0].value, v = (in.slope + in.gain * y[0].first) / in.span;
+  const int own = patch.output, row = 1 + own;
+  const bool turning = remembers(system_);
+  DeepestTurn& turn = turns[head];
+  FullEquation::Point point;
+  FullEquation::Tangent tangent;
+  Lanes rows = Lanes::Zero();
+  const WindowSegment* segment = &segments_[head + patch.first_point / times_];
+  for (int i = 0, time = patch.first_point % times_; i < points_[index].count; ++i, ++time) {
+    if (time == times_) ++segment, time = 0;
+    const double span = segment->span, gain = segment->gain;
+    point.t = segment->begin + span * points_[index].tau[i];
+    point.y[0] = u[i], point.y[1] = v[i];
+    for (int o = 1; o < outputs_; ++o)
+      point.y[1 + o] = segment->further[o - 1].start + segment->further[o - 1].gain * y[o].value[i];
+    if (turning) {
+      const double a = gain * y[0].second[i] / (span * span);
+      if (time == 0) turn = {{segment->begin, segment->start, a}, segment->deepest};
+      turn.pass({point.t, point.state(), a});
+      point.deepest = turn.u;
+    }
+    equation.set_start_speed(segment->v0);
+    equation.complete(point, tangent);
+    const FullEquation::Vector& slopes = tangent.by_y[row];
+    const double scale =
+        -in.weight[i] * (own == 0 ? span * span / gain : span / segment->further[own - 1].gain);
+    rows[i] = scale * point.rate[row];
+    // A row has the derivatives of one point only. Soon after a turn, u_max moves as u does.
+    by_y[0].value[i] = scale * gain * (slopes[0] + (turn.in_window ? tangent.by_deepest[row] : 0));
+    by_y[0].first[i] = scale * gain / span * slopes[1];
+    for (int o = 1; o < outputs_; ++o)
+      by_y[o].value[i] = scale * segment->further[o - 1].gain * slopes[1 + o];
+  }
+  for (int o = 0; o < outputs_; ++o) {
+    (o == 0 ? by_y[o].second : by_y[o].first) = (o == own ? 1.0 : 0.0) * in.weight;
+    seeds[o] = pull_back(o == 0 ? patch.factor : patch.z_factor, by_y[o]);
+  }
+  return rows + in.weight * (own == 0 ? y[0].second : y[own].first);
 }
 
 Sweep WindowProblem::sweep(const Eigen::VectorXd& x, Sweep::Rule rule) const {
@@ -225,16 +329,16 @@ std::unique_ptr<NormalEquations> WindowProblem::normal_equations() {
 std::vector<PointRow> WindowProblem::point_rows() const {
   std::vector<PointRow> all;
   all.reserve(layout_.rows());
-  for (const Points* points = points_.data();
-       const auto& [kind, row, heads, factor, z_factor] : patches_) {
-    const HeadRows& in = heads[0];
+  for (const Points* points = points_.data(); const Patch& patch : patches_) {
+    const HeadRows& in = patch.heads[0];
+    const Jets& factor = patch.factor;
     for (int i = 0; i < points->count; ++i) {
       all.push_back({{in.u[i], in.slope[i], 0, in.load[i], in.gain[i], in.span[i], in.weight[i],
                       in.slope_weight[i], in.target[i]},
                      {factor.value[i], factor.first[i], factor.second[i]},
-                     kind == Kind::equation ? 0
-                     : kind == Kind::data   ? data_root_
-                                            : 1,
+                     patch.kind == Kind::equation ? 0
+                     : patch.kind == Kind::data   ? data_root_
+                                                  : 1,
                      static_cast<float>(points->tau[i]),
                      static_cast<float>(points->other[i])});
     }
@@ -245,7 +349,7 @@ std::vector<PointRow> WindowProblem::point_rows() const {
 
 AdamOffload WindowProblem::offload(int period, Eigen::VectorXd& best, double& best_cost) {
   const Law& law = system_.law;
-  const bool simple = heads_ == 1 && outputs_ == 1 && !law.network;
+  const bool simple = heads_ == 1 && outputs_ == 1 && !law.network && !typed_;
   if (!device_ || !simple || precision_ != Precision::float32 || shape_.width > Descent::kWidest)
     return {};
   // A request to stop waits for these steps, so they are kept to about 30 GFLOP.
@@ -293,14 +397,22 @@ Eigen::VectorXd WindowProblem::residual_profile() {
 }
 
 Window WindowProblem::window(const Frame& frame, double begin, double end) const {
-  const int own = layout_.blocks[0].own;
-  Window window{begin, end, hidden(), {Window::kStart + own, heads_}};
+  const int own = layout_.blocks[0].own, starts = Window::starts(outputs_);
+  const int readout = shape_.readout_size();
+  Window window{begin, end, hidden(), {starts + own, heads_}};
   for (int head = 0; head < heads_; ++head) {
     const WindowSegment& segment = segments_[head];
     const double speed = frame.speed(segment.coordinate);
-    window.heads.col(head) << segment.start.u, segment.start.v * frame.time_scale(speed),
-        segment.start.z, segment.gain * unknowns.segment(head * own, own);
-    window.heads.col(head) /= frame.length_scale(speed);
+    auto column = window.heads.col(head);
+    column.head<3>() << segment.start.u, segment.start.v * frame.time_scale(speed), segment.start.z;
+    column.tail(own) = segment.gain * unknowns.segment(head * own, own);
+    for (int o = 1; const WindowSegment::FurtherState& state : segment.further) {
+      column[1 + o] = state.start;
+      column.segment(starts + o * readout, readout) =
+          state.gain * unknowns.segment(head * own + o * readout, readout);
+      ++o;
+    }
+    column /= frame.length_scale(speed);
   }
   return window;
 }

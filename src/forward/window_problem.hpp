@@ -24,6 +24,18 @@ struct WindowSegment {
   double gain = 1;             // the displacement that a network output of 1 stands for
   double residual_weight = 1;  // on its residual, which is in units of gain / span^2
   std::vector<Observation> data;
+
+  // For a typed law. A state's residual is in units of its own gain / span.
+  struct FurtherState {
+    double start, gain, residual_weight;
+  };
+  std::vector<FurtherState> further;
+  double v0 = 0, deepest = 0;
+  FullEquation::Leaving leaving = FullEquation::Leaving::held;
+
+  // Starts it from this point, with states of these sizes. Its span and gain must be set.
+  void start_typed(const FullEquation::Point& point, const FullEquation::Tangent& tangent,
+                   std::span<const double> sizes, double speed);
 };
 
 // The loss of one window: mean squares of the equation's residual, of the misses in the initial
@@ -63,12 +75,13 @@ class WindowProblem final : public LeastSquares {
   [[nodiscard]] Window window(const Frame& frame, double begin, double end) const;
 
  private:
-  enum class Kind { equation, hysteresis, start, data };
+  enum class Kind { equation, state, start, data };
 
   using HeadRows = RowTerms<Lanes>;  // one head's rows in a patch
   struct Patch {
     Kind kind;
-    int first_row;
+    int output;  // that the rows of an equation or a state are for
+    int first_row, first_point;
     std::vector<HeadRows> heads;
     Jets factor, z_factor;
   };
@@ -81,10 +94,12 @@ class WindowProblem final : public LeastSquares {
     int lane;
   };
 
-  void place(Kind kind, int count, const std::function<double(const WindowSegment&, int)>& tau,
+  void place(Kind kind, int output, int count,
+             const std::function<double(const WindowSegment&, int)>& tau,
              const std::function<void(const WindowSegment&, int, Slot)>& fill);
   [[nodiscard]] Eigen::VectorXd hidden() const;
   Lanes residual(int patch, int head, const Jets* jets, Jets* seeds) const;
+  Lanes typed_residual(int patch, int head, const Jets* jets, Jets* seeds) const;
   [[nodiscard]] Sweep sweep(const Eigen::VectorXd& x, Sweep::Rule rule) const;
   Sweep row_sweep(const Eigen::VectorXd& x, Eigen::VectorXd& rows) const;
   Sweep loss_sweep(const Eigen::VectorXd& x, Part part);
@@ -104,6 +119,8 @@ class WindowProblem final : public LeastSquares {
   std::vector<Patch> patches_;        // those of the data come last
   std::vector<LawTangent> tangents_;  // by patch of the equation, and head
   Eigen::VectorXd scratch_, held_;
+  struct Typed;  // the scratch space of a typed law
+  std::shared_ptr<Typed> typed_;
 };
 
 }  // namespace hailpinn

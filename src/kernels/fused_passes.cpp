@@ -12,7 +12,9 @@ template <class Use>
 double FusedPasses::pass(const Sweep& sweep, Use use) {
   if (sweep.hidden) hold(sweep.hidden);
   double loss = 0;
-  std::array<ReadoutAdjoint, kMostOutputs> adjoints{};
+  jets_.resize(sweep.outputs);
+  seeds_.resize(sweep.outputs);
+  adjoints_.resize(sweep.outputs);
   for (int patch = 0, row = 0; const Points& points : sweep.patches) {
     if (passed_ != &points) network_->forward(points.tau, points.other, points.count);
     passed_ = &points;
@@ -20,10 +22,10 @@ double FusedPasses::pass(const Sweep& sweep, Use use) {
     for (int head = 0; head < sweep.heads; ++head) {
       for (int o = 0; o < sweep.outputs; ++o, readout += sweep.shape.readout_size()) {
         network_->read(readout, jets_[o]);
-        adjoints[o] = {readout, &seeds_[o]};
+        adjoints_[o] = {readout, &seeds_[o]};
       }
       loss += sweep.rule(patch, head, jets_.data(), seeds_.data());
-      use(head, row, std::span<const ReadoutAdjoint>(adjoints).first(sweep.outputs));
+      use(head, row, std::span<const ReadoutAdjoint>(adjoints_));
     }
     row += points.count;
     ++patch;

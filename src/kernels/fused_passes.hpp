@@ -24,7 +24,8 @@ class FusedPasses final : public Passes {
   double pass(const Sweep& sweep, Use use);
 
   std::unique_ptr<Network> network_;
-  std::array<Jets, kMostOutputs> jets_, seeds_;
+  std::vector<Jets> jets_, seeds_;  // by output
+  std::vector<ReadoutAdjoint> adjoints_;
   const Points* passed_ = nullptr;  // through the held layers, last
 };
 

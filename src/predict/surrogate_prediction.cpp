@@ -3,6 +3,7 @@
 #include "base/interrupt.hpp"
 #include "forward/curve_table.hpp"
 #include "forward/error_estimate.hpp"
+#include "forward/scouting.hpp"
 #include "predict/policy.hpp"
 
 namespace hailpinn {
@@ -15,6 +16,13 @@ void check_curve(Surrogate& surrogate, double v0, std::optional<double> duration
   const bool inside = surrogate.model().frame.covers(v0);
   // Say first if it is the duration that the model cannot reach.
   if (inside) surrogate.respond(v0, duration);
+  if (!surrogate.model().flies &&
+      meets_again(surrogate.model().system, {family.u0, v0, duration})) {
+    throw Failure(
+        formatted("at v0 = {} m/s the striker is hit again after the separation, where the model "
+                  "ends: train at this speed with conditions.duration = {}",
+                  v0, *duration));
+  }
   Evidence evidence{estimate_error(surrogate, v0, duration).displacement};
   if (policy.accepts(evidence)) return;
   if (!inside)
@@ -65,8 +73,10 @@ class CurveWriter {
 
   void from_table(std::span<const double> speeds) {
     table_->select(speeds);
-    for (int q = 0; q < 3; ++q) table_->curves(static_cast<CurveTable::Quantity>(q), states_[q]);
-    const auto& [u, v, z] = states_;
+    for (int q = 0; q < table_->quantities(); ++q)
+      table_->curves(static_cast<CurveTable::Quantity>(q), states_[q]);
+    const auto& [u, v, z, force] = states_;
+    const Rows<double>& a = z;  // of a typed law
     for (int row = 0; row < std::ssize(speeds); ++row) {
       const double end = table_->end(row);
       for (int i = 0; i < grid_.points; ++i) {
@@ -74,7 +84,10 @@ class CurveWriter {
         const bool start = t == 0 && model_.built_in_start;
         const State state =
             start ? State{model_.family.u0, speeds[row]} : State{u(row, i), v(row, i), z(row, i)};
-        write(speeds[row], sample_at(model_.system, t, state, grid_.duration || t < end));
+        const bool in_contact = grid_.duration || t < end;
+        write(speeds[row], model_.system.formula && in_contact
+                               ? Sample{t, state.u, state.v, a(row, i), force(row, i)}
+                               : sample_at(model_.system, t, state, in_contact));
       }
     }
   }
@@ -84,7 +97,7 @@ class CurveWriter {
   const Grid& grid_;
   RowSink& sink_;
   std::optional<CurveTable> table_;
-  std::array<Rows<double>, 3> states_;
+  std::array<Rows<double>, 4> states_;
 };
 
 }  // namespace

@@ -30,6 +30,7 @@ void model_scalars(Saved& saved, Visit visit) {
   visit("activation", model.shape.activation, "");
   visit("built_in_start", model.built_in_start, "");
   visit("pieces", model.pieces, "");
+  visit("flies", model.flies, "");
   auto& load = model.system.load;
   visit("load_shape", load.shape, "");
   visit("load_amplitude", load.amplitude, "N");
@@ -121,7 +122,8 @@ SavedModel ModelFile::surrogate(std::optional<int64_t> wanted) const {
   const bool corners_fit =
       corners.size() == 0 || (increases(corners.array().floor()) && corners[0] >= 1 &&
                               corners.maxCoeff() + 1 < static_cast<double>(times.size()));
-  const Eigen::Index rows = Window::kStart + model.outputs() * shape.readout_size();
+  const Eigen::Index rows =
+      Window::starts(model.outputs()) + model.outputs() * shape.readout_size();
   const Eigen::Index nodes = model.speed_nodes.points().size();
   // The sizes of a network that makes no sense would overflow.
   if (!makes_sense(model) || !increases(ends) || !(ends[0] > 0) || nodes == 0 ||

@@ -405,7 +405,7 @@ def test_a_law_that_does_not_hold_together_is_refused(hailpinn, system, message)
     assert message in refusal(hailpinn, study(system, v0=1, duration=1))
 
 
-@pytest.mark.parametrize("task", ["train", "identify", "discover", "design"])
+@pytest.mark.parametrize("task", ["identify", "discover", "design"])
 def test_no_task_leaves_a_typed_law_out_in_silence(hailpinn, task):
     hailpinn.study(study({"preset": "soft", "force": "v"}), name="law")
     for system in ({"preset": "soft", "force": "v"}, {"preset": "ice"}, {"from": "law.h5"}):

@@ -100,6 +100,8 @@ void run_training(TrainingJob job, const MeasuredLaw& law, const std::vector<dou
     errors.push_back(reference.worst(model, true));
     comparing += watch.seconds();
   };
+  // Its derivatives are compiled once for a whole sweep, which is no part of any one training.
+  if (job.system.formula) job.system.formula->slopes();
   const OwnTime watch;
   const Trained trained = train(job);
   const double seconds = job.checkpoint->earlier_seconds + watch.seconds() - comparing;
@@ -155,7 +157,7 @@ void add_outcomes(const OutcomeReport& report, const MeasuredLaw& law, const Fam
 class PinnPlan final : public Plan {
  public:
   PinnPlan(const Settings& settings, InputFiles& files)
-      : law_(read_measured_law(settings, files, {}, Scope::gravity)),
+      : law_(read_measured_law(settings, files, {}, Scope::typed)),
         job_(read_training_job(settings, files, law_.system)),
         cost_(training_cost(job_, settings.count("data.samples"))),
         speeds_(settings.numbers("test.v0")) {
@@ -177,7 +179,8 @@ class PinnPlan final : public Plan {
   }
 
   [[nodiscard]] Needs needs() const override {
-    if (!cost_.workload) return {.checkpoints = true};
+    // A device knows only the terms, so a typed law stays on the CPU.
+    if (!cost_.workload || job_.system.formula) return {.checkpoints = true};
     // Ten curves for each speed, in a few copies on their way to rank 0.
     const double curves = 300.0 * points_ * static_cast<double>(speeds_.size());
     return {.checkpoints = true, .batching = Batching{*cost_.workload, cost_.bytes + curves}};

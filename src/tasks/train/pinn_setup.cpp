@@ -89,12 +89,19 @@ TrainingJob read_training_job(const Settings& settings, InputFiles& files, const
     settings.refuse("conditions.v0", "may list at most 256 speeds to train on");
   }
   if (settings.has("test.laws")) settings.refuse("test.laws", "needs train.model = \"deeponet\"");
+  const std::string marching =
+      "needs marching: a separable network, lm, a tolerance, no epochs and no data";
+  if (remembers(job.system) && !marches(job)) {
+    const char* key = settings.has("system.force")  ? "system.force"
+                      : settings.has("system.from") ? "system.from"
+                                                    : "system.preset";
+    settings.refuse(key, "gives a law with u_max, which " + marching);
+  }
   if (settings.has("train.start")) {
-    if (!marches(job)) {
-      settings.refuse(
-          "train.start",
-          "needs marching: a separable network, lm, a tolerance, no epochs and no data");
-    }
+    if (job.system.formula)
+      settings.refuse("train.start",
+                      "cannot start a typed or named law: a DeepONet knows only terms");
+    if (!marches(job)) settings.refuse("train.start", marching);
     job.warm_start = warm_start_of(read_start_model(settings, files).predictor, job.system.law);
   } else if (settings.has("train.start_run")) {
     settings.refuse("train.start_run", "needs train.start, the results file");
