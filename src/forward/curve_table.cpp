@@ -8,7 +8,7 @@ std::optional<CurveTable> CurveTable::of(Surrogate& surrogate, int points,
                                          std::optional<double> duration, double tolerance) {
   constexpr int kMostPoints = 5000;
   const Model& model = surrogate.model();
-  if (model.frame.single() || points > kMostPoints) return std::nullopt;
+  if (model.frame.single() || !model.bands.empty() || points > kMostPoints) return std::nullopt;
   const Source networks = [&](double v0) {
     const Response response = surrogate.respond(v0, duration);
     Curve curve{padded_zeros<double>(model.system.formula ? 4 : 3, points), response.end()};

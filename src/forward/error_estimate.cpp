@@ -15,17 +15,27 @@ constexpr double kInfinity = std::numeric_limits<double>::infinity();
 
 constexpr int kPatchPanels = kPatchPoints / 3, kPanels = 2 * kPatchPanels;
 
+// A patch has the stages of its panels in order, and then its two ends.
+constexpr int kStagePoints = 3 * kPatchPanels;
+static_assert(kStagePoints + 2 == kPatchPoints);
+using Edges = Eigen::Array<double, kPatchPanels + 1, 1>;
+
 // The error along a curve, and the integrals of its square and of the curve's own.
 class ErrorNorms {
  public:
-  ErrorNorms(const Model& model, double v0)
-      : system_(model.system), point_{.deepest = model.family.u0} {
+  ErrorNorms(Surrogate& surrogate, const Surrogate::Curve& curve)
+      : surrogate_(surrogate),
+        curve_(curve),
+        system_(surrogate.model().system),
+        deepest_(surrogate.model().family.u0) {
     const StageValues none = StageValues::Zero();
-    const auto count = static_cast<size_t>(model.outputs() - 1);
+    const auto count = static_cast<size_t>(further_states(system_));
     equation_ = {none, none, none};
     if (count > 0)
       equation_.further.assign(count, {none, none, none, none, std::vector(count, none)});
-    if (system_.formula) typed_.emplace(system_, v0, model.leaving());
+    if (!system_.formula) return;
+    typed_.emplace(system_, curve.v0, surrogate.model().leaving());
+    residuals_.resize(typed_->size());
   }
 
   // Where the model's state jumps, so does its error.
@@ -35,17 +45,36 @@ class ErrorNorms {
 
   // From a deepest turn on, u_max keeps the error that u has there.
   void turn(double u) {
-    point_.deepest = u;
+    deepest_ = u;
     deepest_error_ = error_[0];
   }
 
-  // Over the panels of a patch, whose points are their stages in order.
-  void integrate(const PanelValues& h, const Lanes& t, const MotionLanes& motion) {
+  // Over the panels of a patch. Around a jump of the law they are cut finer, so many times over.
+  void integrate(size_t window, const Edges& edges, int cuts = 6) {
+    const bool jumps = typed_ && system_.formula->jumps;
+    PanelValues h = PanelValues::Zero();
+    Lanes t;
+    for (int i = 0; i < kPatchPanels; ++i) {
+      h[i] = edges[i + 1] - edges[i];
+      t.segment<3>(3 * i) = edges[i] + h[i] * kStages.array();
+    }
+    t.tail<2>() << edges[0], edges[kPatchPanels];
+    const int count = jumps ? kPatchPoints : kStagePoints;
+    surrogate_.evaluate(curve_, window, t, count, motion_);
     StageValues u = StageValues::Zero(), v = u;
-    for (int n = 0; n < 3 * kPatchPanels; ++n) {
+    for (int n = 0; n < count; ++n) {
+      // The ends go to a spare panel.
       const int at = n % 3 * kErrorPanels + n / 3;
-      u(at) = motion.u[n], v(at) = motion.v[n];
-      typed_ ? linearise_typed(t[n], motion, n, at) : linearise_terms(t[n], motion, n, at);
+      u(at) = motion_.u[n], v(at) = motion_.v[n];
+      typed_ ? linearise_typed(t[n], n, at, jumps) : linearise_terms(t[n], n, at);
+    }
+    if (const auto gap = jumps && cuts > 0 ? find_jump(t) : std::nullopt) {
+      const std::array ends{edges[0], gap->first, gap->second, edges[kPatchPanels]};
+      for (int i = 0; i < 3; ++i) {
+        if (ends[i + 1] > ends[i])
+          integrate(window, Edges::LinSpaced(ends[i], ends[i + 1]), cuts - 1);
+      }
+      return;
     }
     const ErrorEquation::Solution error = equation_.integrate(h, error_);
     error_ = error.end;
@@ -72,35 +101,46 @@ class ErrorNorms {
   }
 
  private:
-  void linearise_terms(double t, const MotionLanes& motion, int lane, int at) {
-    const State state = motion.state(lane);
+  void linearise_terms(double t, int lane, int at) {
+    const State state = motion_.state(lane);
     const Slopes force = system_.law.at(state, system_.load(t));
-    equation_.residual(at) = motion.a[lane] + force.value;
+    equation_.residual(at) = motion_.a[lane] + force.value;
     equation_.by_u(at) = force.by_u;
     equation_.by_v(at) = force.by_v;
     for (ErrorEquation::FurtherState& z : equation_.further) {
       const Slopes flow = system_.law.hysteresis.rate(state);
       z.force_by_z(at) = force.by_z;
-      z.residual(at) = motion.z_rate[0][lane] - flow.value;
+      z.residual(at) = motion_.z_rate[0][lane] - flow.value;
       z.by_v(at) = flow.by_v;
       z.by_z[0](at) = flow.by_z;
     }
   }
 
-  void linearise_typed(double t, const MotionLanes& motion, int lane, int at) {
+  // No slope tells how an error shifts the instant of a jump, so with `corrected` the law is
+  // linearised about the curve less its error so far.
+  void linearise_typed(double t, int lane, int at, bool corrected) {
+    const int size = typed_->size();
     point_.t = t;
-    motion.read(lane, point_.y);
+    point_.deepest = deepest_ - (corrected ? deepest_error_ : 0);
+    motion_.read(lane, point_.y);
+    for (int k = 0; corrected && k < size; ++k) {
+      sizes_[k] = std::max(sizes_[k], std::abs(point_.y[k]));
+      point_.y[k] -= error_[k];
+    }
     typed_->complete(point_, tangent_);
     const auto& by_y = tangent_.by_y;
     const auto left = [&](size_t row, double rate) {
-      return rate - point_.rate[row] + tangent_.by_deepest[row] * deepest_error_;
+      double residual = residuals_[row][lane] = rate - point_.rate[row];
+      if (!corrected) return residual + tangent_.by_deepest[row] * deepest_error_;
+      for (int k = 0; k < size; ++k) residual -= by_y[row][k] * error_[k];
+      return residual;
     };
-    equation_.residual(at) = left(1, motion.a[lane]);
+    equation_.residual(at) = left(1, motion_.a[lane]);
     equation_.by_u(at) = -by_y[1][0];
     equation_.by_v(at) = -by_y[1][1];
     for (size_t row = 2; ErrorEquation::FurtherState& z : equation_.further) {
       z.force_by_z(at) = -by_y[1][row];
-      z.residual(at) = left(row, motion.z_rate[row - 2][lane]);
+      z.residual(at) = left(row, motion_.z_rate[row - 2][lane]);
       z.by_u(at) = by_y[row][0];
       z.by_v(at) = by_y[row][1];
       for (size_t k = 0; k < z.by_z.size(); ++k) z.by_z[k](at) = by_y[row][2 + k];
@@ -108,13 +148,37 @@ class ErrorNorms {
     }
   }
 
+  // The first two neighbouring times of the patch between which a residual changes far more than
+  // it does on either side, and by enough to matter.
+  [[nodiscard]] std::optional<std::pair<double, double>> find_jump(const Lanes& t) const {
+    const auto lane = [](int place) {
+      return place <= 0 ? kStagePoints : place > kStagePoints ? kStagePoints + 1 : place - 1;
+    };
+    for (int place = 0; place <= kStagePoints; ++place) {
+      const double from = t[lane(place)], to = t[lane(place + 1)];
+      for (size_t row = 1; row < residuals_.size(); ++row) {
+        const auto change = [&](int at) {
+          return std::abs(residuals_[row][lane(at + 1)] - residuals_[row][lane(at)]);
+        };
+        if (change(place) > 10 * (change(place - 1) + change(place + 1)) &&
+            change(place) * (to - from) > 1e-11 * sizes_[row])
+          return std::pair{from, to};
+      }
+    }
+    return std::nullopt;
+  }
+
+  Surrogate& surrogate_;
+  const Surrogate::Curve& curve_;
   const System& system_;
+  MotionLanes motion_;
   ErrorEquation equation_;
   std::optional<FullEquation> typed_;
   FullEquation::Point point_;
   FullEquation::Tangent tangent_;
-  Vector error_{};
-  double deepest_error_ = 0;
+  std::vector<Lanes> residuals_;  // of each rate of a typed law
+  Vector error_{}, sizes_{};
+  double deepest_, deepest_error_ = 0;
   Eigen::Array4d squares_ = Eigen::Array4d::Zero();  // of e, e', u and u'
 };
 
@@ -125,32 +189,24 @@ ErrorEstimate along(Surrogate& surrogate, double v0, const Response& response) {
   const double last = model.flies
                           ? response.end()
                           : std::min(response.end(), response.contact_time().value_or(kInfinity));
-  ErrorNorms norms(model, v0);
+  ErrorNorms norms(surrogate, curve);
   MotionLanes motion;
   Lanes t = Lanes::Zero();
-  PanelValues lengths = PanelValues::Zero();
   const auto integrate = [&](size_t w, double begin, double end) {
     const double piece = (end - begin) / model.pieces;
     for (int panel = 0; panel < kPanels * model.pieces; panel += kPatchPanels) {
       const int whole = panel / kPanels;
-      const double* edge = edges.data() + panel % kPanels;
-      for (int i = 0; i < kPatchPanels; ++i) {
-        lengths[i] = piece * (edge[i + 1] - edge[i]);
-        t.segment<3>(3 * i) =
-            begin + piece * (whole + edge[i] + (edge[i + 1] - edge[i]) * kStages.array());
-      }
-      surrogate.evaluate(curve, w, t, 3 * kPatchPanels, motion);
-      norms.integrate(lengths, t, motion);
+      norms.integrate(w, begin + piece * (whole + Edges::Map(edges.data() + panel % kPanels)));
     }
   };
 
-  const std::vector<Surrogate::Turn> turns = surrogate.deepest_turns(curve);
+  const std::vector<Surrogate::Turn> turns = surrogate.deepest_turns(curve, curve.first_window);
   auto turn = turns.begin();
   Vector reached{model.family.u0, v0}, start{};
-  for (size_t w = 0; w < model.windows.size(); ++w) {
+  for (size_t w = curve.first_window; w < curve.end_window; ++w) {
     double begin = curve.time_scale * model.windows[w].begin;
     if (begin >= last) break;
-    const bool final = w + 1 == model.windows.size();
+    const bool final = w + 1 == curve.end_window;
     const double end = final ? last : std::min(last, curve.time_scale * model.windows[w].end);
     t.head<2>() << begin, end;
     surrogate.evaluate(curve, w, t, 2, motion);
@@ -192,7 +248,12 @@ ErrorEstimate estimate_error(const Model& model, const Eigen::VectorXd& coordina
 ErrorEstimate estimate_error(const Model& model) {
   const int nodes = static_cast<int>(model.speed_nodes.points().size());
   if (model.frame.single()) return estimate_error(model, Eigen::VectorXd::Zero(1));
-  return estimate_error(model, chebyshev_extrema(std::max(nodes, 8) + 1).points);
+  const Eigen::ArrayXd across = chebyshev_extrema(std::max(nodes, 8) + 1).points;
+  if (model.bands.empty()) return estimate_error(model, across);
+  Eigen::VectorXd all(across.size() * std::ssize(model.bands));
+  for (Eigen::Index i = 0; const Band& band : model.bands)
+    all.segment(across.size() * i++, across.size()) = band.low + (band.high - band.low) * across;
+  return estimate_error(model, all);
 }
 
 }  // namespace hailpinn

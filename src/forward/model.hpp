@@ -21,6 +21,14 @@ struct Window {
   Eigen::MatrixXd heads;
 };
 
+// A part of the range of speeds, with windows of its own. The speed nodes lie across each band.
+struct Band {
+  double low = 0;  // coordinates
+  double high = 1;
+  size_t first_window = 0;
+  size_t end_window = 0;
+};
+
 // All that prediction needs.
 struct Model {
   System system;
@@ -31,8 +39,14 @@ struct Model {
   Lagrange speed_nodes;  // coordinates; a dense network has a single column and node
   int pieces = 1;        // into which a window must be cut for each to be smooth
   std::vector<Window> windows;
-  bool flies = false;  // the networks follow the flights too, since the striker is hit again
+  std::vector<Band> bands;  // none, where one polynomial joins all speeds
+  bool flies = false;       // the networks follow the flights too, since the striker is hit again
 
+  // The nearest to a coordinate.
+  [[nodiscard]] Band band(double x) const {
+    if (bands.empty()) return {.end_window = windows.size()};
+    return *std::ranges::lower_bound(bands.begin(), bands.end() - 1, x, {}, &Band::high);
+  }
   [[nodiscard]] int outputs() const { return 1 + further_states(system); }
   [[nodiscard]] FullEquation::Leaving leaving() const {
     return flies ? FullEquation::Leaving::free : FullEquation::Leaving::held;

@@ -72,8 +72,9 @@ std::vector<double> unseen_speeds(const Family& family) {
 double true_error(Surrogate& surrogate, const Response& truth, double v0) {
   const Model& model = surrogate.model();
   // A long motion needs more points, or the even grid could miss its errors.
-  const int points =
-      std::max(kCurvePoints, 8 * model.pieces * static_cast<int>(model.windows.size()));
+  const Surrogate::Curve curve = surrogate.curve(v0);
+  const int points = std::max(
+      kCurvePoints, 8 * model.pieces * static_cast<int>(curve.end_window - curve.first_window));
   try {
     return relative_l2(surrogate.respond(v0, model.family.duration), truth, points);
   } catch (const Failure&) {

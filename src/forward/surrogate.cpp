@@ -6,6 +6,18 @@
 #include "learn/trial.hpp"
 
 namespace hailpinn {
+namespace {
+
+// Where a force only tends to 0, the model's own error may keep it just above.
+bool has_faded(const Path& path, double t) {
+  double peak = 0;
+  for (const double knot : path.knots)
+    peak = std::max(peak, knot < t ? path.sample(knot).force : 0);
+  const Sample last = path.sample(t);
+  return last.v < 0 && last.force < 1e-5 * peak;
+}
+
+}  // namespace
 
 Surrogate::Surrogate(const Model& model)
     : model_(model), network_(Network::create(model.shape)), outputs_(model.outputs()) {}
@@ -13,12 +25,19 @@ Surrogate::Surrogate(const Model& model)
 Surrogate::Curve Surrogate::curve(double v0) const {
   const Frame& frame = model_.frame;
   const double speed = frame.learned(v0), x = frame.coordinate(speed);
+  const Band band = model_.band(x);
   return {v0,
           speed == v0 ? 1.0 : -1.0,
           x,
           frame.time_scale(speed),
           frame.length_scale(speed),
-          model_.speed_nodes.weights(x)};
+          model_.speed_nodes.weights((x - band.low) / (band.high - band.low)),
+          band.first_window,
+          band.end_window};
+}
+
+std::span<const Window> Surrogate::windows(const Curve& curve) const {
+  return std::span(model_.windows).first(curve.end_window).subspan(curve.first_window);
 }
 
 void Surrogate::evaluate(const Curve& curve, size_t index, const Lanes& t, int count,
@@ -29,7 +48,7 @@ void Surrogate::evaluate(const Curve& curve, size_t index, const Lanes& t, int c
     head_.noalias() = window.heads * curve.weights;
     head_ *= curve.sign * curve.length_scale;
     head_[1] /= curve.time_scale;
-    if (index == 0) head_.head<2>() << model_.family.u0, curve.v0;
+    if (index == curve.first_window) head_.head<2>() << model_.family.u0, curve.v0;
     if (!model_.built_in_start) head_.head<2>().setZero();
     window_ = index;
     v0_ = curve.v0;
@@ -54,10 +73,10 @@ void Surrogate::evaluate(const Curve& curve, size_t index, const Lanes& t, int c
 }
 
 const MotionLanes& Surrogate::motion(const Curve& curve, double t) {
-  const auto& windows = model_.windows;
-  const auto window = std::ranges::lower_bound(windows.begin(), windows.end() - 1,
-                                               t / curve.time_scale, {}, &Window::end);
-  evaluate(curve, window - windows.begin(), Lanes::Constant(t), 1, single_);
+  const auto own = windows(curve);
+  const auto window =
+      std::ranges::lower_bound(own.begin(), own.end() - 1, t / curve.time_scale, {}, &Window::end);
+  evaluate(curve, curve.first_window + (window - own.begin()), Lanes::Constant(t), 1, single_);
   return single_;
 }
 
@@ -67,7 +86,7 @@ std::vector<Surrogate::Turn> Surrogate::deepest_turns(const Curve& curve, size_t
   if (!remembers(model_.system)) return turns;
   MotionLanes probes;
   Probe before{0, 0};
-  for (size_t w = first_window; w < model_.windows.size(); ++w) {
+  for (size_t w = first_window; w < curve.end_window; ++w) {
     const Window& window = model_.windows[w];
     const Lanes t = curve.time_scale * (window.begin + (window.end - window.begin) / (kProbes - 1) *
                                                            Lanes::LinSpaced(0, kPatchPoints - 1));
@@ -85,7 +104,7 @@ std::vector<Surrogate::Turn> Surrogate::deepest_turns(const Curve& curve, size_t
 }
 
 std::function<Sample(double)> Surrogate::typed_samples(const Curve& curve) {
-  return [this, curve, turns = deepest_turns(curve),
+  return [this, curve, turns = deepest_turns(curve, curve.first_window),
           equation = FullEquation(model_.system, curve.v0, model_.leaving())](double t) mutable {
     const auto next = std::ranges::lower_bound(turns, t, {}, &Turn::t);
     FullEquation::Point point{t, next == turns.begin() ? model_.family.u0 : next[-1].u};
@@ -100,19 +119,24 @@ Response Surrogate::respond(double v0, std::optional<double> duration) {
   Curve shot = curve(v0);
   Path path;
   const int knots = kKnotsPerPiece * model_.pieces;
-  for (const Window& window : model_.windows) {
+  for (const Window& window : windows(shot)) {
     for (int i = 0; i < knots; ++i) {
       path.knots.push_back(shot.time_scale * std::lerp(window.begin, window.end, 1.0 * i / knots));
     }
   }
-  const double reach = shot.time_scale * model_.windows.back().end;
+  const double reach = shot.time_scale * windows(shot).back().end;
   path.knots.push_back(reach);
   // A rough model may part a little later than the contact that it was trained on.
   if (model_.system.unilateral() && !duration) path.knots.push_back(1.05 * reach);
   if (model_.system.formula) path.sample = typed_samples(shot);
   path.at = [this, shot = std::move(shot)](double t) { return state(shot, t); };
   path.flies = model_.flies;
-  if (path.flies) path.separation = find_separation(model_.system, path);
+  if (model_.system.formula && model_.system.unilateral()) {
+    path.separation = find_separation(model_.system, path);
+    if (!path.separation && !path.flies && !(duration && *duration <= reach) &&
+        has_faded(path, reach))
+      path.separation = reach;
+  }
   Response response(model_.system, std::move(path), duration);
   if ((model_.flies || !response.contact_time()) && !(response.end() <= reach * (1 + 1e-12))) {
     throw Failure(

@@ -28,13 +28,14 @@ class Surrogate {
   struct Curve {
     double v0, sign, coordinate, time_scale, length_scale;
     Eigen::VectorXd weights;  // of the speed nodes
+    size_t first_window, end_window;
   };
 
   explicit Surrogate(const Model& model);
 
   [[nodiscard]] const Model& model() const { return model_; }
   [[nodiscard]] Curve curve(double v0) const;
-  // The last window also answers for a little past its end.
+  // A curve's last window also answers for a little past its end.
   void evaluate(const Curve& curve, size_t window, const Lanes& t, int count, MotionLanes& motion);
   const MotionLanes& motion(const Curve& curve, double t);  // in lane 0, until the next call
   State state(const Curve& curve, double t) { return motion(curve, t).state(0); }
@@ -43,13 +44,14 @@ class Surrogate {
   struct Turn {
     double t, u;
   };
-  std::vector<Turn> deepest_turns(const Curve& curve, size_t first_window = 0);
+  std::vector<Turn> deepest_turns(const Curve& curve, size_t first_window);
 
   // Throws Failure if the model does not reach the end of the duration, or the separation.
   Response respond(double v0, std::optional<double> duration);
 
  private:
   std::function<Sample(double)> typed_samples(const Curve& curve);
+  [[nodiscard]] std::span<const Window> windows(const Curve& curve) const;
 
   const Model& model_;
   std::unique_ptr<Network> network_;

@@ -4,8 +4,7 @@
 
 #include "base/error.hpp"
 #include "base/format.hpp"
-#include "forward/error_estimate.hpp"
-#include "forward/marching.hpp"
+#include "forward/bands.hpp"
 #include "forward/scouting.hpp"
 
 namespace hailpinn {
@@ -18,6 +17,11 @@ constexpr double kMargin = 0.5;
 // Scaled by a rough contact time, every speed has separated by about here.
 constexpr double kPastSeparation = 1.02;
 constexpr int kMostSpeeds = 256;
+// Past so many speeds, or windows times speeds, a typed law is trained in bands.
+constexpr int kMostTypedSpeeds = 64;
+constexpr size_t kMostTypedHeads = 4000;
+constexpr std::string_view kTooSharp =
+    "the response changes too sharply with speed; narrow conditions.v0";
 
 VectorXd spread(const Frame& frame, int count) {
   return frame.single() ? VectorXd::Constant(1, 0.5) : chebyshev_nodes(count).points;
@@ -206,11 +210,14 @@ class Trainer {
           return fall_short("the training speeds are too few for the range");
         }
         if (count >= kMostSpeeds) {
-          return fall_short("the response changes too sharply with speed; narrow conditions.v0");
+          return fall_short(kTooSharp);
         }
         // The error falls about geometrically with the number of speeds.
         const double growth = std::log(0.3 * wanted) / std::log(std::min(overall.worst(), 0.5));
         const int more = 2 * static_cast<int>(std::ceil(count * std::clamp(growth, 1.4, 3.0) / 2));
+        if (job_.system.formula &&
+            (more > kMostTypedSpeeds || more * model.windows.size() > kMostTypedHeads))
+          return in_bands(model, goal, overall, floor);
         model.speed_nodes = Lagrange(spread(model.frame, std::min(more, kMostSpeeds)));
       }
       if (between && on_nodes <= wanted / 3) continue;
@@ -221,6 +228,20 @@ class Trainer {
       goal.residual =
           std::max(floor, goal.residual * std::clamp(wanted / (6 * on_nodes), 1e-3, 0.3));
     }
+  }
+
+  // `unbanded` is the estimate for the model as it comes.
+  void in_bands(Model& model, const MarchGoal& goal, const ErrorEstimate& unbanded, double floor) {
+    const double wanted = kMargin * *job_.recipe.tolerance;
+    if (banded_error(unbanded) <= wanted) return;
+    const auto estimate =
+        march_in_bands(model, job_.recipe, goal, wanted, floor, random_, best_.history);
+    if (estimate && job_.observer) job_.observer(model, best_.history.steps(), *estimate);
+    if (estimate && *estimate <= std::max(best_.error_estimate, wanted)) {
+      best_.model = std::move(model);
+      best_.error_estimate = *estimate;
+    }
+    fall_short(kTooSharp);
   }
 
   const TrainingJob& job_;

@@ -262,6 +262,7 @@ Response solve_events_evenly(const System& system, const Shot& shot, long steps)
       path.equation.step(path.last(), stop - path.last().t, Method::trapezoid, next);
       next.end.t = stop;
       path.add(next.end, Method::trapezoid);
+      if (system.load.table) path.pass_corner();
     }
   }
   return std::move(path).response();

@@ -194,6 +194,23 @@ void FullEquation::explicit_step(const Point& from, double h, Step& step) {
   step.end.force = force_;
 }
 
+// The trapezoidal rule by substitution. False if the step is too long for that to settle.
+bool FullEquation::short_trapezoid(const Point& from, double h, Point& end) {
+  for (int k = 0; k < size_; ++k) end.y[k] = from.y[k] + h * from.rate[k];
+  for (int iteration = 0; iteration < 8; ++iteration) {
+    complete(end);
+    bool settled = true;
+    for (int k = size_ - 1; k >= 0; --k) {
+      const double change = h / 2 * (from.rate[k] + (k == 0 ? end.y[1] : end.rate[k]));
+      const double before = std::exchange(end.y[k], from.y[k] + change);
+      settled &=
+          std::abs(end.y[k] - before) < 1e-11 * (std::abs(from.y[k]) + std::abs(change)) + 1e-300;
+    }
+    if (settled) return true;
+  }
+  return false;
+}
+
 void FullEquation::implicit_step(const Point& from, double h, Method method, Step& step) {
   Point at = from;
   const Rate rate = [&](double t, const Column& y) -> Column {
@@ -218,7 +235,8 @@ void FullEquation::step(const Point& from, double h, Method method, Step& step) 
   step.end.deepest = from.deepest;
   if (system_.load.table) latest_load_ = std::nextafter(step.end.t, 0.0);
   if (method != Method::explicit_pair) {
-    implicit_step(from, h, method, step);
+    if (method != Method::trapezoid || !short_trapezoid(from, h, step.end))
+      implicit_step(from, h, method, step);
   } else if (size_ == 2) {
     explicit_step<2>(from, h, step);
   } else if (size_ == 3) {

@@ -69,6 +69,7 @@ class FullEquation {
   bool apply(const MachineCode* code, double t, const Vector& y, double deepest, Vector& rate);
   template <int Size>
   void explicit_step(const Point& from, double h, Step& step);
+  bool short_trapezoid(const Point& from, double h, Point& end);
   void implicit_step(const Point& from, double h, Method method, Step& step);
 
   const System& system_;

@@ -29,8 +29,9 @@ std::optional<double> find_separation(const System& system, const Path& path) {
 
 Response::Response(const System& system, Path path, std::optional<double> duration)
     : system_(&system), path_(std::move(path)) {
-  contact_time_ =
-      system.unilateral() && !path_.flies ? find_separation(system, path_) : path_.separation;
+  contact_time_ = system.unilateral() && !path_.flies && !path_.separation
+                      ? find_separation(system, path_)
+                      : path_.separation;
   if (contact_time_) exit_ = path_.at(*contact_time_);
   if (!duration && !contact_time_) {
     throw Failure(formatted("the striker has not left after {:.4g} s: give conditions.duration",

@@ -17,9 +17,8 @@ struct Path {
   std::function<State(double)> at;
   std::vector<double> knots;             // from 0 to its end, close enough to show every turn
   std::function<Sample(double)> sample;  // where there are forces that the terms do not know
-  // A solver may have followed the flights too, and then knows the separation.
-  bool flies = false;
-  std::optional<double> separation;
+  bool flies = false;                    // it has followed the flights too
+  std::optional<double> separation;      // if it is known; a path that flies knows
 };
 
 // The first, of a unilateral contact.

@@ -63,6 +63,23 @@ bool makes_sense(const Model& model) {
          frame.log_times.allFinite();
 }
 
+// False if they do not divide the speeds and the windows among them.
+bool read_bands(const VectorXd& highs, const VectorXd& counts, const VectorXd& ends, Model& model) {
+  const auto in_order = [](const VectorXd& own) { return increases(own) && own[0] > 0; };
+  if (highs.size() == 0) return counts.size() == 0 && in_order(ends);
+  if (highs.size() != counts.size() || !in_order(highs) || !in_order(counts.array().floor()) ||
+      counts.maxCoeff() != static_cast<double>(ends.size()))
+    return false;
+  Band band{0, 0};
+  for (Eigen::Index i = 0; i < highs.size(); ++i) {
+    band = {band.high, highs[i], band.end_window, static_cast<size_t>(counts[i])};
+    if (!in_order(ends.head(band.end_window).tail(band.end_window - band.first_window)))
+      return false;
+    model.bands.push_back(band);
+  }
+  return true;
+}
+
 }  // namespace
 
 void add_model(Result& result, const SavedModel& saved) {
@@ -75,6 +92,15 @@ void add_model(Result& result, const SavedModel& saved) {
   result.add_series("models/log_time_scales", "time_node", listed(model.frame.log_times), "ln(s)");
   result.add_series("models/speed_coordinates", "speed_node", listed(model.speed_nodes.points()),
                     "");
+  if (!model.bands.empty()) {
+    std::vector<double> highs, counts;
+    for (const Band& band : model.bands) {
+      highs.push_back(band.high);
+      counts.push_back(static_cast<double>(band.end_window));
+    }
+    result.add_series("models/band_ends", "band", std::move(highs), "");
+    result.add_series("models/band_end_windows", "band", std::move(counts), "");
+  }
   if (const auto& table = model.system.load.table) {
     result.add_series("models/load_times", "load_row", table->times(), "s");
     result.add_series("models/load_values", "load_row", table->values(), "N");
@@ -126,8 +152,10 @@ SavedModel ModelFile::surrogate(std::optional<int64_t> wanted) const {
       Window::starts(model.outputs()) + model.outputs() * shape.readout_size();
   const Eigen::Index nodes = model.speed_nodes.points().size();
   // The sizes of a network that makes no sense would overflow.
-  if (!makes_sense(model) || !increases(ends) || !(ends[0] > 0) || nodes == 0 ||
-      hidden.size() != ends.size() * shape.hidden_size() ||
+  if (!makes_sense(model) ||
+      !read_bands(vector_of(arrays["band_ends"]), vector_of(arrays["band_end_windows"]), ends,
+                  model) ||
+      nodes == 0 || hidden.size() != ends.size() * shape.hidden_size() ||
       heads.size() != ends.size() * nodes * rows || !hidden.allFinite() || !heads.allFinite() ||
       times.size() != forces.size() || !corners_fit ||
       (model.system.load.shape == Load::Shape::table &&
@@ -144,6 +172,7 @@ SavedModel ModelFile::surrogate(std::optional<int64_t> wanted) const {
                              hidden.segment(w * shape.hidden_size(), shape.hidden_size()),
                              heads.segment(w * nodes * rows, nodes * rows).reshaped(rows, nodes)});
   }
+  for (const Band& band : model.bands) model.windows[band.first_window].begin = 0;
   return saved;
 }
 
