@@ -15,7 +15,7 @@ std::optional<double> march_in_bands(Model& model, const Recipe& recipe, MarchGo
                                      double wanted, double floor, Random& random,
                                      LossHistory& history) {
   const Eigen::ArrayXd nodes = chebyshev_nodes(kBandSpeeds).points;
-  const Eigen::ArrayXd checks = chebyshev_extrema(kBandSpeeds + 1).points;
+  const Eigen::ArrayXd checks = check_points(model.system, kBandSpeeds);
   model.windows.clear();
   Model part = model;
   model.speed_nodes = Lagrange(nodes);

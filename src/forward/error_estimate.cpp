@@ -49,38 +49,10 @@ class ErrorNorms {
     deepest_error_ = error_[0];
   }
 
-  // Over the panels of a patch. Around a jump of the law they are cut finer, so many times over.
-  void integrate(size_t window, const Edges& edges, int cuts = 6) {
-    const bool jumps = typed_ && system_.formula->jumps;
-    PanelValues h = PanelValues::Zero();
-    Lanes t;
-    for (int i = 0; i < kPatchPanels; ++i) {
-      h[i] = edges[i + 1] - edges[i];
-      t.segment<3>(3 * i) = edges[i] + h[i] * kStages.array();
-    }
-    t.tail<2>() << edges[0], edges[kPatchPanels];
-    const int count = jumps ? kPatchPoints : kStagePoints;
-    surrogate_.evaluate(curve_, window, t, count, motion_);
-    StageValues u = StageValues::Zero(), v = u;
-    for (int n = 0; n < count; ++n) {
-      // The ends go to a spare panel.
-      const int at = n % 3 * kErrorPanels + n / 3;
-      u(at) = motion_.u[n], v(at) = motion_.v[n];
-      typed_ ? linearise_typed(t[n], n, at, jumps) : linearise_terms(t[n], n, at);
-    }
-    if (const auto gap = jumps && cuts > 0 ? find_jump(t) : std::nullopt) {
-      const std::array ends{edges[0], gap->first, gap->second, edges[kPatchPanels]};
-      for (int i = 0; i < 3; ++i) {
-        if (ends[i + 1] > ends[i])
-          integrate(window, Edges::LinSpaced(ends[i], ends[i + 1]), cuts - 1);
-      }
-      return;
-    }
-    const ErrorEquation::Solution error = equation_.integrate(h, error_);
-    error_ = error.end;
-    const StageValues weights = h.matrix() * kWeights.transpose();
-    const auto sum = [&](const StageValues& x) { return (weights * x.square()).sum(); };
-    squares_ += Eigen::Array4d{sum(error.u), sum(error.v), sum(u), sum(v)};
+  // Over the panels of a patch. Around a jump of the law they are cut finer.
+  void integrate(size_t window, const Edges& edges) {
+    cuts_left_ = 50;  // friction that sticks would take any number
+    integrate_or_cut(window, edges);
   }
 
   void fly(double h, const State& exit) {
@@ -101,6 +73,39 @@ class ErrorNorms {
   }
 
  private:
+  void integrate_or_cut(size_t window, const Edges& edges) {
+    const bool jumps = typed_ && system_.formula->jumps;
+    PanelValues h = PanelValues::Zero();
+    Lanes t;
+    for (int i = 0; i < kPatchPanels; ++i) {
+      h[i] = edges[i + 1] - edges[i];
+      t.segment<3>(3 * i) = edges[i] + h[i] * kStages.array();
+    }
+    t.tail<2>() << edges[0], edges[kPatchPanels];
+    const int count = jumps ? kPatchPoints : kStagePoints;
+    surrogate_.evaluate(curve_, window, t, count, motion_);
+    StageValues u = StageValues::Zero(), v = u;
+    for (int n = 0; n < count; ++n) {
+      // The ends go to a spare panel.
+      const int at = n % 3 * kErrorPanels + n / 3;
+      u(at) = motion_.u[n], v(at) = motion_.v[n];
+      typed_ ? linearise_typed(t[n], n, at, jumps) : linearise_terms(t[n], n, at);
+    }
+    const ErrorEquation::Solution error = equation_.integrate(h, error_);
+    if (const auto gap = jumps && cuts_left_ > 0 ? find_jump(t, error.end) : std::nullopt) {
+      --cuts_left_;
+      const std::array ends{edges[0], gap->first, gap->second, edges[kPatchPanels]};
+      for (int i = 0; i < 3; ++i) {
+        if (ends[i + 1] > ends[i]) integrate_or_cut(window, Edges::LinSpaced(ends[i], ends[i + 1]));
+      }
+      return;
+    }
+    error_ = error.end;
+    const StageValues weights = h.matrix() * kWeights.transpose();
+    const auto sum = [&](const StageValues& x) { return (weights * x.square()).sum(); };
+    squares_ += Eigen::Array4d{sum(error.u), sum(error.v), sum(u), sum(v)};
+  }
+
   void linearise_terms(double t, int lane, int at) {
     const State state = motion_.state(lane);
     const Slopes force = system_.law.at(state, system_.load(t));
@@ -150,7 +155,8 @@ class ErrorNorms {
 
   // The first two neighbouring times of the patch between which a residual changes far more than
   // it does on either side, and by enough to matter.
-  [[nodiscard]] std::optional<std::pair<double, double>> find_jump(const Lanes& t) const {
+  std::optional<std::pair<double, double>> find_jump(const Lanes& t, const Vector& last_error) {
+    constexpr double kMatters = 1e-10;
     const auto lane = [](int place) {
       return place <= 0 ? kStagePoints : place > kStagePoints ? kStagePoints + 1 : place - 1;
     };
@@ -161,9 +167,21 @@ class ErrorNorms {
           return std::abs(residuals_[row][lane(at + 1)] - residuals_[row][lane(at)]);
         };
         if (change(place) > 10 * (change(place - 1) + change(place + 1)) &&
-            change(place) * (to - from) > 1e-11 * sizes_[row])
+            change(place) * (to - from) > kMatters * sizes_[row])
           return std::pair{from, to};
       }
+    }
+    // The error gained along the patch may itself have carried the motion over a jump.
+    FullEquation::Point end = point_;
+    for (int k = 0; k < typed_->size(); ++k) end.y[k] += error_[k] - last_error[k];
+    typed_->complete(end);
+    const double begin = t[kStagePoints], length = end.t - begin;
+    for (int row = 1; row < typed_->size(); ++row) {
+      double surprise = end.rate[row] - point_.rate[row];
+      for (int k = 0; k < typed_->size(); ++k)
+        surprise -= tangent_.by_y[row][k] * (end.y[k] - point_.y[k]);
+      if (std::abs(surprise) * length > kMatters * sizes_[row])
+        return std::pair{begin + length / 3, end.t - length / 3};
     }
     return std::nullopt;
   }
@@ -178,6 +196,7 @@ class ErrorNorms {
   FullEquation::Tangent tangent_;
   std::vector<Lanes> residuals_;  // of each rate of a typed law
   Vector error_{}, sizes_{};
+  int cuts_left_ = 0;
   double deepest_, deepest_error_ = 0;
   Eigen::Array4d squares_ = Eigen::Array4d::Zero();  // of e, e', u and u'
 };
@@ -245,10 +264,15 @@ ErrorEstimate estimate_error(const Model& model, const Eigen::VectorXd& coordina
   return worst;
 }
 
+Eigen::VectorXd check_points(const System& system, int nodes) {
+  return chebyshev_extrema((system.formula ? 2 : 1) * nodes + 1).points;
+}
+
 ErrorEstimate estimate_error(const Model& model) {
   const int nodes = static_cast<int>(model.speed_nodes.points().size());
   if (model.frame.single()) return estimate_error(model, Eigen::VectorXd::Zero(1));
-  const Eigen::ArrayXd across = chebyshev_extrema(std::max(nodes, 8) + 1).points;
+  const Eigen::ArrayXd across =
+      check_points(model.system, model.bands.empty() ? std::max(nodes, 8) : nodes);
   if (model.bands.empty()) return estimate_error(model, across);
   Eigen::VectorXd all(across.size() * std::ssize(model.bands));
   for (Eigen::Index i = 0; const Band& band : model.bands)

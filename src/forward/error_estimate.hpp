@@ -20,7 +20,11 @@ ErrorEstimate estimate_error(Surrogate& surrogate, double v0, std::optional<doub
 // The worst over speeds at these coordinates, for the family's duration.
 ErrorEstimate estimate_error(const Model& model, const Eigen::VectorXd& coordinates);
 
-// The worst over the whole range, taken where interpolation in speed errs most.
+// Where interpolation between so many Chebyshev nodes errs most. For a typed law also the nodes,
+// since a kink leaves each of them an error of its own.
+Eigen::VectorXd check_points(const System& system, int nodes);
+
+// The worst over the whole range, at those points.
 ErrorEstimate estimate_error(const Model& model);
 
 }  // namespace hailpinn

@@ -234,6 +234,7 @@ class March {
       typed_->complete(point);
       speed.separated |= contact_margin(state, point.force) <= 0;
     }
+    if (typed_ && model_.system.formula->jumps) check_chatter();
     // At the pace so far, once enough windows have shown it.
     const size_t heads = model_.windows.size() * speeds_.size();
     const bool hopeless = heads > kMostHeads / 50 &&
@@ -244,6 +245,19 @@ class March {
                     "conditions.duration or narrow conditions.v0",
                     kMostHeads));
     }
+  }
+
+  // Where friction sticks, its sign flips at every instant, and only tiny windows pass.
+  void check_chatter() const {
+    constexpr int kLately = 3000;
+    if (std::ssize(model_.windows) < kLately) return;
+    const SpeedState& speed = speeds_.back();
+    const double lately = model_.windows.back().end - model_.windows.end()[-kLately].begin;
+    if (lately * speed.time_scale > 0.1 * speed.natural.time()) return;
+    throw Failure(
+        formatted("the force jumps to and fro near t = {:.4g} s; for friction that sticks, write "
+                  "tanh(v / e) in place of sign(v)",
+                  speed.point.t));
   }
 
   Model& model_;

@@ -8,7 +8,7 @@
 namespace hailpinn {
 namespace {
 
-constexpr double kCoarse = 1e-6;
+constexpr double kCoarse = 1e-9;
 
 MotionScales scales_of(const System& system, const Shot& shot) {
   if (!system.formula) return {natural_scales(system, shot)};
@@ -49,18 +49,18 @@ double fading_time(const System& system, double u0, double v0) {
   };
   std::array<double, kParts + 1> forces{};
   for (int part = 0; part < kParts; ++part) forces[part] = force(part);
-  const double faint = 1e-3 * std::ranges::max(forces);
+  const double faint = 100 * kCoarse * std::ranges::max(forces);
   int last = kParts - 1;
   while (last > 0 && !(forces[last] > faint)) --last;
   const auto excess = [&](double part) { return force(part) - faint; };
   const double part = find_root(excess, {1.0 * last, forces[last] - faint},
-                                {last + 1.0, forces[last + 1] - faint}, kCoarse);
+                                {last + 1.0, forces[last + 1] - faint}, 1e-6);
   return part / kParts * response.end();
 }
 
 bool meets_again(const System& system, const Shot& shot) {
   if (!system.formula || !system.unilateral() || !shot.duration) return false;
-  const Response response = solve_adaptive(system, shot, 1e-9);
+  const Response response = solve_adaptive(system, shot, kCoarse);
   if (!response.contact_time()) return false;
   const double leaving = response.state(*response.contact_time()).v;
   const double change = response.state(response.end()).v - leaving -

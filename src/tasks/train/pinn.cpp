@@ -179,7 +179,6 @@ class PinnPlan final : public Plan {
   }
 
   [[nodiscard]] Needs needs() const override {
-    // A device knows only the terms, so a typed law stays on the CPU.
     if (!cost_.workload || job_.system.formula) return {.checkpoints = true};
     // Ten curves for each speed, in a few copies on their way to rank 0.
     const double curves = 300.0 * points_ * static_cast<double>(speeds_.size());
@@ -190,6 +189,8 @@ class PinnPlan final : public Plan {
     job_.checkpoint = &context.checkpoint;
     job_.device = context.device;
     run_training(job_, law_, speeds_, points_, result);
+    if (cost_.workload && job_.system.formula)
+      remark(result, "trained on the CPU: a GPU takes only terms, and no typed or named law");
     add_outcomes(*report_, law_, job_.family, speeds_, result);
   }
 
