@@ -74,7 +74,7 @@ class ErrorNorms {
 
  private:
   void integrate_or_cut(size_t window, const Edges& edges) {
-    const bool jumps = typed_ && system_.formula->jumps;
+    const bool jumps = typed_ && (system_.formula->jumps || surrogate_.model().flies);
     PanelValues h = PanelValues::Zero();
     Lanes t;
     for (int i = 0; i < kPatchPanels; ++i) {

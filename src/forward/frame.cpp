@@ -1,6 +1,6 @@
 #include "forward/frame.hpp"
 
-#include "physics/full_equation.hpp"
+#include "physics/event_solver.hpp"
 
 namespace hailpinn {
 
@@ -26,6 +26,13 @@ bool rests(const System& system, const Family& family) {
   return true;
 }
 
+// The fastest shot passes every displacement and speed that the others do. It is tried only where
+// there are speeds to mirror.
+bool typed_odd(const System& system, const Family& family) {
+  return family.low < 0 && family.high > 0 && !remembers(system) &&
+         odd_along(system, family.shot(std::max(-family.low, family.high)));
+}
+
 }  // namespace
 
 double Family::slowest() const {
@@ -41,7 +48,8 @@ Frame Frame::of(const System& system, const Family& family, double time_scale) {
   Frame frame{family.low, family.high};
   const bool from_rest = family.u0 == 0 && !system.law.has(Role::forcing) &&
                          (!system.formula || rests(system, family));
-  frame.mirrored = from_rest && !system.formula && system.law.odd() && !system.unilateral();
+  frame.mirrored = from_rest && system.law.odd() && !system.unilateral() &&
+                   (!system.formula || typed_odd(system, family));
   if (frame.mirrored) {
     frame.low = std::max({0.0, family.low, -family.high});
     frame.high = std::max(-family.low, family.high);

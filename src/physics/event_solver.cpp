@@ -250,6 +250,24 @@ FullEquation::Vector early_sizes(const System& system, const Shot& shot) {
   return path.sizes;
 }
 
+bool odd_along(const System& system, const Shot& shot) try {
+  Trajectory path(system, shot);
+  FullEquation mirror(system, -shot.v0);
+  Point image;
+  const auto differs = [&] {
+    image.t = path.last().t;
+    for (int k = 0; k < mirror.size(); ++k) image.y[k] = -path.last().y[k];
+    mirror.complete(image);
+    const auto opposite = [](double a, double b) { return std::abs(a + b) <= 1e-12 * std::abs(a); };
+    return !std::equal(image.rate.begin(), image.rate.begin() + mirror.size(),
+                       path.last().rate.begin(), opposite);
+  };
+  follow(path, system.load, shot, 1e-4, shot.duration.value_or(INFINITY) / 200, differs);
+  return path.ended();
+} catch (const Failure&) {
+  return false;
+}
+
 Response solve_events_evenly(const System& system, const Shot& shot, long steps) {
   const double end =
       shot.duration ? *shot.duration : solve_events_adaptively(system, shot, 1e-6).end();

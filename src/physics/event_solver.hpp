@@ -19,4 +19,8 @@ Response solve_events_evenly(const System& system, const Shot& shot, long steps)
 // two digits. A typed law has no other way to tell its scales.
 FullEquation::Vector early_sizes(const System& system, const Shot& shot);
 
+// Whether a bonded law changes sign with the whole state, at each of some hundreds of steps along
+// this motion. False if the motion cannot be followed.
+bool odd_along(const System& system, const Shot& shot);
+
 }  // namespace hailpinn

@@ -140,12 +140,25 @@ def test_terms_hysteresis_a_state_and_a_load_act_together(hailpinn):
     assert distance(curve["u"], bonded(parts, [0, 1, 0, 0], curve["t"])[0]) < 1e-6
 
 
-def test_a_range_may_pass_through_rest(hailpinn):
-    for push in (0, 1):
-        train(hailpinn, {"force": f"u - {push}"}, v0={"from": -1, "to": 1}, duration=5)
-        for v0 in (-0.7, 1e-9):
-            t = (curve := predict(hailpinn, v0))["t"]
-            assert distance(curve["u"], v0 * np.sin(t) + push * (1 - np.cos(t))) < 1e-6
+@pytest.mark.parametrize(
+    ("force", "rate", "odd"),
+    [
+        ("u + u^3 + z", "v - z", True),
+        ("u + u^3 + z - 1", "v - z", False),
+        ("u + 0.3 * u^2 + z", "v - z", False),
+        ("u + u * z", "v^2 - z", False),
+    ],
+)
+def test_a_range_may_pass_through_rest(hailpinn, force, rate, odd):
+    train(hailpinn, {"force": force, "states": {"z": rate}}, v0={"from": -1, "to": 1}, duration=5)
+    with h5py.File(hailpinn.folder / "study.h5") as file:
+        assert file["models/mirrored"][0] == odd
+    parts = eval(f"lambda t, u, v, z: [{force}, {rate}]".replace("^", "**"))
+    for v0 in (-0.7, 1e-4):
+        curve = predict(hailpinn, v0)
+        truth = bonded(parts, [0, v0, 0], curve["t"])
+        assert distance(curve["u"], truth[0]) < 1e-6
+        assert distance(curve["force"], parts(0, *truth)[0]) < 1e-6
 
 
 def test_a_drop_is_learned_up_to_separation(hailpinn):
@@ -166,12 +179,12 @@ def test_a_drop_is_learned_up_to_separation(hailpinn):
 
 def test_a_second_mass_may_hit_the_striker_again(hailpinn):
     contact = "1e5 * max(u - x, 0)^1.5"
-    states = {"x": "w", "w": f"({contact} - 100 * x) / 0.5"}
+    states = {"x": "w", "w": f"({contact} - 1000 * x) / 1.1"}
     system = {"force": contact, "states": states, "contact": "unilateral"}
 
     def parts(_, u, v, x, w):
-        force = 1e5 * max(u - x, 0) ** 1.5 * (u > 0)
-        return [force, w, (force - 100 * x) / 0.5]
+        force = 1e5 * max(u - x, 0) ** 1.5
+        return [force * (u > 0), w, (force - 1000 * x) / 1.1]
 
     speeds = {"from": 1, "to": 1.1}
     train(hailpinn, system, v0=speeds)
