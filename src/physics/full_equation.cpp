@@ -35,11 +35,14 @@ std::pair<Column, Column> extrapolate(const Rate& rate, double t, const Column& 
                                       const Column& slope, double h) {
   constexpr std::array kParts{2, 6, 10, 14};
   const Matrix by_y = jacobian(rate, t, y, slope, h);
+  // Without the slope in time, a stiff state that follows a load would need tiny steps.
+  const double later = std::nextafter(t + 1e-4 * h, INFINITY);
+  const Column by_t = (rate(later, y) - slope) / (later - t);
   std::array<Column, kParts.size()> table;
   for (int n = 0; n < std::ssize(kParts); ++n) {
     const double part = h / kParts[n];
     const auto solver = factorise(part, by_y);
-    Column last = solver.solve(Column(part * slope));
+    Column last = solver.solve(Column(part * (slope + part * by_t)));
     Column& change = table[n] = last;
     for (int i = 1; i <= kParts[n]; ++i) {
       const Column more = solver.solve(Column(part * rate(t + i * part, y + change) - last));

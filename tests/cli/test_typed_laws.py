@@ -279,6 +279,15 @@ def test_a_load_acts_on_a_typed_law_and_may_enter_it(hailpinn):
     assert distance(curves["u"].values.ravel(), truth) < 1e-8
 
 
+def test_a_stiff_state_may_follow_a_load(hailpinn):
+    text = study({"force": "4 * u + z", "states": {"z": "(0.5 * load - z) / 1e-10"}}, duration=5)
+    hailpinn.study(text + 'load = { shape = "harmonic", amplitude = 2, frequency = 1 }')
+    with h5py.File(hailpinn.folder / "study.h5") as file:
+        t, u = file["curves/t"][0, 0], file["curves/u"][0, 0]
+    omega = 2 * np.pi
+    assert distance(u, (np.sin(omega * t) - omega / 2 * np.sin(2 * t)) / (4 - omega**2)) < 1e-8
+
+
 BALL = {"terms": {"u": 2500, "v": 10}, "contact": "unilateral"}
 
 
