@@ -1,5 +1,6 @@
 """Typed laws in simulate and train: beside the same laws as terms, and where terms cannot go."""
 
+import random
 import tempfile
 from collections.abc import Callable, Iterator
 from functools import partial
@@ -72,6 +73,19 @@ OTHERS = {
         "v0 = { from = 1, to = 2 }, duration = 10",
     ),
 }
+# The ranges that the parameters of named laws are drawn from, evenly in their logarithms.
+RANGES = {
+    "hunt-crossley": {"k": (1e6, 1e9), "n": (1, 2.5), "c": (1e-3, 1)},
+    "kuwabara-kono": {"k": (1e6, 1e8), "c": (10, 3e4)},
+    "tsuji": {"k": (1e6, 1e9), "alpha": (0.01, 3)},
+    "thornton": {"k": (1e6, 1e8), "u_y": (1e-6, 3e-3)},
+    "walton-braun": {"k": (1e4, 1e8), "e": (0.02, 1)},
+    "power-unloading": {"k": (1e6, 1e8), "n": (1, 2), "dent": (0.05, 0.95), "m": (0.8, 3)},
+    "exponential-pad": {"k1": (1e3, 1e6), "k": (1, 1e3), "d": (1e-4, 1e-2), "c": (1e-3, 0.5)},
+    "standard-linear-solid": {"k": (1e5, 1e7), "k1": (1e4, 1e9), "tau": (1e-10, 1e-2)},
+    "sun-lam": {},
+    "ice": {"strength": (1e6, 2e7)},
+}
 
 
 def study(task: str, system: str, conditions: str, seeds: int = 1) -> str:
@@ -104,6 +118,34 @@ def others() -> Iterator[tuple[object, ...]]:
         yield name, Timing(run["train_seconds"] for run in runs), *(f"{e:.1e}" for e in worst)
 
 
+def random_laws() -> Iterator[tuple[object, ...]]:
+    generator = random.Random(7)
+
+    def draw(low: float, high: float) -> float:
+        return float(low * (high / low) ** generator.random())
+
+    for preset, ranges in RANGES.items():
+        runs = []
+        for _ in range(40):
+            stated = "".join(
+                f", parameters.{name} = {draw(*ends)}" for name, ends in ranges.items()
+            )
+            low = draw(0.5, 20)
+            high = min(low * draw(1.1, 30), 40)
+            system = f'preset = "{preset}", mass = 0.02{stated}'
+            text = study("train", system, f"v0 = {{ from = {low}, to = {high} }}")
+            tests = [low, high, *(draw(low, high) for _ in range(40))]
+            runs += run_study(f"{text}test.v0 = {tests}", may_miss=True)
+        ratios = sorted(run["error_estimate"] / run["relative_l2"] for run in runs)
+        yield (
+            f"`{preset}`",
+            sum(run["status"] == "ok" for run in runs),
+            f"{max(run['relative_l2'] for run in runs):.1e}",
+            f"{ratios[0]:.2g} to {ratios[-1]:.2g}",
+            1e3 * max(run["train_seconds"] for run in runs),
+        )
+
+
 def starting(folder: Path) -> Iterator[tuple[object, ...]]:
     def timer(task: str, system: str) -> Callable[[], float]:
         def seconds() -> float:
@@ -122,5 +164,7 @@ if __name__ == "__main__":
     use_one_core()
     print_table(("Law", "Job", "Terms", "Typed", "Typed over terms"), twins())
     print_table(("Law", "Training", "Relative L2", "Estimate"), others())
+    headings = ("Named law", "Ok of 40", "Relative L2", "Estimate over it", "Slowest, ms")
+    print_table(headings, random_laws())
     with tempfile.TemporaryDirectory() as name:
         print_table(("Command", "Soft, as terms", "Soft, typed", "Ice"), starting(Path(name)))
