@@ -114,7 +114,8 @@ class Trajectory {
     const auto within = [&](size_t i) {
       return i + 1 < times_.size() && t >= times_[i] && t < times_[i + 1];
     };
-    if (!within(step_) && !within(++step_))
+    if (!within(step_)) ++step_;
+    if (!within(step_))
       step_ = std::upper_bound(times_.begin() + 1, times_.end(), t) - times_.begin() - 1;
     const double *from = &rows_[step_ * row_size()], *to = from + row_size();
     const double begin = point.t = times_[step_];
@@ -211,7 +212,8 @@ void follow(Trajectory& path, const Load& load, const Shot& shot, double toleran
 
     // Now and then the other method is tried. The implicit one costs about twenty explicit steps.
     const bool stiff = method == Method::extrapolation;
-    if (++steps % 50 != 0 || (!stiff && steps % 500 != 0)) continue;
+    ++steps;
+    if (steps % 50 != 0 || (!stiff && steps % 500 != 0)) continue;
     const Method other = stiff ? Method::explicit_pair : Method::extrapolation;
     const double worth = stiff ? step / 10 : 20 * step;
     path.equation.step(path.last(), worth, other, trial);

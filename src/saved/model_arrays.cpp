@@ -57,10 +57,10 @@ bool makes_sense(const Model& model) {
   const Frame& frame = model.frame;
   return within(shape.width, 4096) && within(shape.depth, 64) && within(shape.inputs, 2) &&
          shape.activation <= Activation::swish && model.pieces >= 1 &&
-         model.system.load.shape <= Load::Shape::table && std::isfinite(model.family.u0) &&
-         model.family.duration.value_or(1) > 0 && frame.low <= frame.high &&
-         frame.log_times.size() == frame.time_nodes.points().size() && frame.log_times.size() > 0 &&
-         frame.log_times.allFinite();
+         (!model.flies || model.system.formula) && model.system.load.shape <= Load::Shape::table &&
+         std::isfinite(model.family.u0) && model.family.duration.value_or(1) > 0 &&
+         frame.low <= frame.high && frame.log_times.size() == frame.time_nodes.points().size() &&
+         frame.log_times.size() > 0 && frame.log_times.allFinite();
 }
 
 // False if they do not divide the speeds and the windows among them.
