@@ -4,9 +4,8 @@
 
 #include "base/error.hpp"
 #include "base/format.hpp"
-#include "forward/error_estimate.hpp"
-#include "forward/marching.hpp"
-#include "physics/scales.hpp"
+#include "forward/bands.hpp"
+#include "forward/scouting.hpp"
 
 namespace hailpinn {
 namespace {
@@ -18,6 +17,11 @@ constexpr double kMargin = 0.5;
 // Scaled by a rough contact time, every speed has separated by about here.
 constexpr double kPastSeparation = 1.02;
 constexpr int kMostSpeeds = 256;
+// Past so many speeds, or windows times speeds, a typed law is trained in bands.
+constexpr int kMostTypedSpeeds = 64;
+constexpr size_t kMostTypedHeads = 4000;
+constexpr std::string_view kTooSharp =
+    "the response changes too sharply with speed; narrow conditions.v0";
 
 VectorXd spread(const Frame& frame, int count) {
   return frame.single() ? VectorXd::Constant(1, 0.5) : chebyshev_nodes(count).points;
@@ -25,6 +29,7 @@ VectorXd spread(const Frame& frame, int count) {
 
 // The contact time at one speed, from a rough network.
 double rough_contact_time(const TrainingJob& job, double v0, Random& random, LossHistory& history) {
+  if (job.system.formula) return fading_time(job.system, job.family.u0, v0);
   const Family alone{job.family.u0, v0, v0};
   const Scales scales = natural_scales(job.system, alone.shot(v0));
   const Recipe recipe;
@@ -42,6 +47,14 @@ Frame untimed_frame(const TrainingJob& job) {
   frame.time_nodes = Lagrange(spread(frame, std::min(12, 4 + static_cast<int>(width))));
   frame.log_times = frame.time_nodes.points();
   return frame;
+}
+
+bool hit_again(const TrainingJob& job) {
+  if (!job.system.formula || !job.system.unilateral() || !job.family.duration) return false;
+  const Frame frame = Frame::of(job.system, job.family, 1);
+  return std::ranges::any_of(
+      chebyshev_extrema(9).points.head(frame.single() ? 1 : 9),
+      [&](double x) { return meets_again(job.system, job.family.shot(frame.speed(x))); });
 }
 
 // Time scaled by the contact time, or nothing if it is better scaled by the duration.
@@ -89,11 +102,13 @@ class Trainer {
   Trained run() && {
     const Recipe& recipe = job_.recipe;
     auto by_contact = warm_frame();
-    if (!by_contact) by_contact = contact_frame(job_, random_, best_.history);
+    const bool flies = hit_again(job_);
+    if (!by_contact && !flies) by_contact = contact_frame(job_, random_, best_.history);
     Model model{job_.system, job_.family,
                 by_contact ? *by_contact
                            : Frame::of(job_.system, job_.family, job_.family.duration.value()),
                 recipe.shape(), recipe.built_in_start};
+    model.flies = flies;
     VectorXd speeds = training_speeds(job_, model.frame);
     if (enough_speeds_ < speeds.size()) speeds = spread(model.frame, enough_speeds_);
     const bool separable = recipe.architecture == Architecture::separable;
@@ -171,7 +186,7 @@ class Trainer {
     // it adds up, and aiming lower at once costs a few per cent where a second march costs double.
     const double fastest = model.frame.high;
     const double turns = goal.end * model.frame.time_scale(fastest) /
-                         natural_scales(job_.system, job_.family.shot(fastest)).time();
+                         motion_scales(job_.system, job_.family.shot(fastest)).time();
     const double share = std::clamp(30 / turns, 0.02, 1.0);
     goal.residual = std::clamp(5 * share * *recipe.tolerance, floor, 1e-3);
     best_.error_estimate = std::numeric_limits<double>::infinity();
@@ -195,11 +210,14 @@ class Trainer {
           return fall_short("the training speeds are too few for the range");
         }
         if (count >= kMostSpeeds) {
-          return fall_short("the response changes too sharply with speed; narrow conditions.v0");
+          return fall_short(kTooSharp);
         }
         // The error falls about geometrically with the number of speeds.
         const double growth = std::log(0.3 * wanted) / std::log(std::min(overall.worst(), 0.5));
         const int more = 2 * static_cast<int>(std::ceil(count * std::clamp(growth, 1.4, 3.0) / 2));
+        if (job_.system.formula &&
+            (more > kMostTypedSpeeds || more * model.windows.size() > kMostTypedHeads))
+          return in_bands(model, goal, overall, floor);
         model.speed_nodes = Lagrange(spread(model.frame, std::min(more, kMostSpeeds)));
       }
       if (between && on_nodes <= wanted / 3) continue;
@@ -210,6 +228,20 @@ class Trainer {
       goal.residual =
           std::max(floor, goal.residual * std::clamp(wanted / (6 * on_nodes), 1e-3, 0.3));
     }
+  }
+
+  // `unbanded` is the estimate for the model as it comes.
+  void in_bands(Model& model, const MarchGoal& goal, const ErrorEstimate& unbanded, double floor) {
+    const double wanted = kMargin * *job_.recipe.tolerance;
+    if (banded_error(unbanded) <= wanted) return;
+    const auto estimate =
+        march_in_bands(model, job_.recipe, goal, wanted, floor, random_, best_.history);
+    if (estimate && job_.observer) job_.observer(model, best_.history.steps(), *estimate);
+    if (estimate && *estimate <= std::max(best_.error_estimate, wanted)) {
+      best_.model = std::move(model);
+      best_.error_estimate = *estimate;
+    }
+    fall_short(kTooSharp);
   }
 
   const TrainingJob& job_;

@@ -15,11 +15,14 @@ struct Sample {
 // A solution of the equation with the law acting throughout, from any solver or network.
 struct Path {
   std::function<State(double)> at;
-  std::vector<double> knots;  // from 0 to its end, close enough to show every turn
-  // From a solver that has followed the flights too, and knows forces that the terms do not.
-  std::function<Sample(double)> sample;
-  std::optional<double> separation;
+  std::vector<double> knots;             // from 0 to its end, close enough to show every turn
+  std::function<Sample(double)> sample;  // where there are forces that the terms do not know
+  bool flies = false;                    // it has followed the flights too
+  std::optional<double> separation;      // if it is known; a path that flies knows
 };
+
+// The first, of a unilateral contact.
+std::optional<double> find_separation(const System& system, const Path& path);
 
 Sample sample_at(const System& system, double t, const State& state, bool in_contact);
 
