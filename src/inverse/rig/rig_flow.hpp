@@ -90,6 +90,11 @@ class RigFlow {
     states_at((t - begin_) * per_time_, asked_);
     return asked_;
   }
+  [[nodiscard]] double rate_at(double t, int state) const {
+    double sum = 0;
+    for (int k = 5; k > 0; --k) sum = sum * (t - begin_) * per_time_ + k * pieces_[state][k][0];
+    return sum * per_time_;
+  }
   // At the states that were last asked for, or others.
   Equation::Forces forces(double t, const Vector& y) {
     return dynamics.forces({age(t), load_(t), flew_}, y);

@@ -9,6 +9,10 @@
 namespace hailpinn {
 namespace {
 
+// Knots that stay are tied only so tightly that no interval feels it, since a descent creeps along
+// a tight and curved constraint.
+constexpr double kKept = 10;
+
 using Priors = decltype(FittedRecord::priors);
 
 // It is too large for the stack.
@@ -209,14 +213,18 @@ class RigShooting final : public ShootingModel {
       if (segment.link > 0) {
         if (!flow->reach(leg.end)) return false;
         const auto& y = flow->at(leg.end);
-        const double firmness = tie(track.keeps_knots() ? std::max(tightness_, 30.0) : tightness_,
-                                    track, now, segment.count);
+        const double firmness =
+            tie(track.keeps_knots() ? kKept : tightness_, track, now, segment.count);
         for (int i = 0; i < size; ++i, ++row) {
           T ours = i < flow->dynamics.moving ? y[i] : flow->knot_state(leg, i);
           if (i == track.rig.deepest && track.bounces.empty() && y[0][0] > ours[0]) ours = y[0];
           ours[0] -= record.states[(k + 1) * size + i];
           write(row, firmness * weights_[r][i] * ours);
-          if constexpr (Width > 1) jacobians[k](row, size + i) = -firmness * weights_[r][i];
+          if (Width == 1) continue;
+          // A bounce takes its states over at the instant that it begins.
+          if (track.timed(k + 1) && i < flow->dynamics.moving)
+            jacobians[k](row, size) = firmness * weights_[r][i] * flow->rate_at(leg.end, i);
+          jacobians[k](row, size + i) = -firmness * weights_[r][i];
         }
       }
       for (; prior != record.priors.end() && std::cmp_equal(prior->first / size, k); ++prior) {

@@ -17,8 +17,7 @@ std::vector<Leg> legs_of(const System& system, const Track& track, const Motion&
   const std::vector<Knot>& knots = motion.knots;
   std::vector<Leg> legs(knots.size());
   for (size_t k = 0; k < knots.size(); ++k) {
-    double end = track.time.back();
-    if (k + 1 < knots.size()) end = track.bounces.empty() ? knots[k + 1].t : track.landing(k);
+    const double end = k + 1 < knots.size() ? knots[k + 1].t : track.time.back();
     const bool timed = track.timed(k);
     legs[k] = {
         knots[k], end, timed, !timed && (k > 0 || track.u0_fitted()), k > 0 || track.v0_fitted(),

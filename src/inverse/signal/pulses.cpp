@@ -45,10 +45,10 @@ bool is_reversed(Channel channel, Values x, double noise, double gravity) {
   // The striker moves inward first, and turns at the top.
   const auto [first, last] = end_levels(x);
   // A flight can be a hundred times as high as the contact is deep.
-  const double clear = std::max(6 * noise, (gravity > 0 ? 1e-3 : 0.05) * (*high - *low));
+  const double clear = std::max(7 * noise, (gravity > 0 ? 1e-3 : 0.05) * (*high - *low));
   const auto away =
-      std::ranges::find_if(x, [&](double each) { return std::abs(each - first) > clear; });
-  return away != x.end() && *away < first &&
+      std::ranges::find_if(x, [&](double each) { return std::abs(each - x[0]) > clear; });
+  return away != x.end() && *away < x[0] &&
          std::min(first, last) - *low > *high - std::max(first, last);
 }
 

@@ -25,7 +25,8 @@ Term find_number(const System& system, const std::string& word) {
 
 // With its bounds and its prior.
 Unknown stated_unknown(const Settings& settings, const System& system, Term term) {
-  Unknown unknown = is_typed(term) ? typed_unknown(system, term) : Unknown{term};
+  Unknown unknown =
+      is_typed(term) && !settings.has("system.force") ? typed_unknown(system, term) : Unknown{term};
   if (is_learned(term)) return unknown;
   if (const auto bounds = settings.find<Range>(formatted("system.bounds.{}", system.name(term))))
     std::tie(unknown.lower, unknown.upper) = std::tie(bounds->from, bounds->to);
@@ -49,7 +50,9 @@ std::vector<Term> sought_numbers(const Settings& settings, const System& system,
     }
     return terms;
   }
-  const NamedLaw* named = system.formula ? find_in_catalogue(system.formula->text) : nullptr;
+  const NamedLaw* named = system.formula && !settings.has("system.force")
+                              ? find_in_catalogue(system.formula->text)
+                              : nullptr;
   System weightless = system;
   weightless.set_gravity(0);
   for (Term term = 0; term < system.numbers(); ++term) {
