@@ -186,6 +186,15 @@ class RigDynamics {
     return track_.traces.back().channel > Channel::velocity;
   }
 
+  // Whether every sensor reads u or u' as it is.
+  [[nodiscard]] bool reads_states() const {
+    const auto ideal = [](const SensorLayout& each) {
+      return std::max({each.gain, each.drift, each.offset}) < 0;
+    };
+    return !needs_forces() && modes_.empty() && rig_.sections.empty() &&
+           std::ranges::all_of(rig_.sensors, ideal);
+  }
+
   // Through a sensor's ringing and its analogue filter. Without states, before first contact.
   [[nodiscard]] T sensed(size_t c, const T& age, const Vector* y, const Forces& push) const {
     const int filter = rig_.sensors[c].filter;

@@ -90,6 +90,14 @@ class RigFlow {
     states_at((t - begin_) * per_time_, asked_);
     return asked_;
   }
+  // Gives u or u' at each of several such times.
+  [[gnu::always_inline]] void along(int state, Values times, auto use) const {
+    const Polynomial c = pieces_[state];
+    for (const double begin = begin_, per_time = per_time_; const double t : times) {
+      const double x = (t - begin) * per_time;
+      use(c[0] + x * (c[1] + x * (c[2] + x * (c[3] + x * (c[4] + x * c[5])))));
+    }
+  }
   [[nodiscard]] double rate_at(double t, int state) const {
     double sum = 0;
     for (int k = 5; k > 0; --k) sum = sum * (t - begin_) * per_time_ + k * pieces_[state][k][0];

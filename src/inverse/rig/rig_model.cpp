@@ -84,7 +84,10 @@ class LaneColumns {
   [[gnu::always_inline]] void write(double* line, const Tangent<Width>& value) const {
     line[0] = value[kStartLane];
     line[1] = value[kStartLane + 1];
-    for (int j = 0; j < count_; ++j) line[columns_[j]] = value[kTermLane + j];
+#pragma GCC unroll 13
+    for (int j = 0; j < Width - kTermLane; ++j) {
+      if (j < count_) line[columns_[j]] = value[kTermLane + j];
+    }
   }
 
  private:
@@ -166,9 +169,20 @@ class RigShooting final : public ShootingModel {
     const Filter& filter = track.record->filter;
     const Values time = track.time.subspan(segment.first, segment.count);
     std::vector<std::vector<Tangent<Width>>> unfiltered(filter.phaseless ? traces : 0);
-    for (int i = 0; const double t : time) {
+    const bool direct = flow.dynamics.reads_states();
+    for (int i = 0; i < segment.count;) {
+      const double t = time[i];
       const bool early = t < leg.start.t;
       if (!early && !flow.reach(t)) return false;
+      if (direct && !early) {
+        const int first = i;
+        while (i < segment.count && time[i] < flow.reached()) ++i;
+        for (size_t c = 0; c < traces; ++c) {
+          flow.along(static_cast<int>(track.traces[c].channel), time.subspan(first, i - first),
+                     [&, row = first](const Tangent<Width>& x) mutable { write(c, row++, x); });
+        }
+        continue;
+      }
       const auto* y = early ? nullptr : &flow.at(t);
       const auto push = y && flow.dynamics.needs_forces() ? flow.forces(t, *y)
                                                           : typename RigDynamics<Width>::Forces{};
@@ -200,13 +214,18 @@ class RigShooting final : public ShootingModel {
     for (size_t k = 0, done = 0; const Segment& segment : segments_[r]) {
       const Leg& leg = legs[k];
       const LaneColumns<Width> columns(sought_[r], first, size + segment.link);
-      const auto write = [&](int row, const T& value) {
-        outputs[done + row] = value[0];
-        if constexpr (Width > 1) columns.write(&jacobians[k](row, 0), value);
-      };
+      // The copies let the compiler keep in registers what the stores might otherwise change.
+      const auto write = [columns, values = &outputs[done],
+                          lines = Width > 1 ? jacobians[k].data() : nullptr,
+                          stride = Width > 1 ? jacobians[k].cols() : 0](int row, const T& value)
+                             __attribute__((always_inline)) {
+                               values[row] = value[0];
+                               if constexpr (Width > 1) columns.write(lines + row * stride, value);
+                             };
       flow->begin(legs, k, segment.count);
       if (!read_sensors(*flow, track, leg, segment,
-                        [&](int c, int i, const T& value) { write(c * segment.count + i, value); }))
+                        [write, count = segment.count](int c, int i, const T& value)
+                            __attribute__((always_inline)) { write(c * count + i, value); }))
         return false;
 
       int row = segment.count * static_cast<int>(track.traces.size());

@@ -14,11 +14,12 @@ inline int hat_intervals(const Track& track) {
 // A spline's acceleration is poor at its two ends, so their rows count for this much.
 inline constexpr double kEndHatWeight = 0.1;
 
-// Calls visit(k, x, t, weight) at even times t, a share x of the way from knot k to the next. The
-// weights make a row about 1 for the whole acceleration, and are 0 across missing samples.
-void along_hats(const Track& track, int intervals, auto visit) {
+// Calls visit(k, x, t, weight) at so many even times t, or more for a load, a share x of the way
+// from knot k to the next. The weights make a row about 1 for the whole acceleration, and are 0
+// across missing samples.
+void along_hats(const Track& track, int intervals, int points, auto visit) {
   const Sketch& sketch = track.sketch;
-  const int points = track.load ? 2 + 2 * static_cast<int>(sketch.spacing() / track.step) : 3;
+  if (track.load) points = 2 + 2 * static_cast<int>(sketch.spacing() / track.step);
   for (int k = 0; k < intervals; ++k) {
     const int first = index_at(track.time, sketch.knot(k - 0.25)),
               last = index_at(track.time, sketch.knot(k + 1.25));

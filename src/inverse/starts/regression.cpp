@@ -49,7 +49,7 @@ class Regression final : public JointProblem {
     const int terms = setup_.terms(), intervals = hat_intervals(track);
     Rows<double> part = Rows<double>::Zero(std::max(intervals + 1, layout_.shared), terms + 1);
     std::vector<double> values(terms + 1);
-    along_hats(track, intervals, [&](int k, double x, double t, double weight) {
+    along_hats(track, intervals, 3, [&](int k, double x, double t, double weight) {
       if (weight == 0) return;
       const auto [u, v, a] = track.sketch.at(t);
       const TermInput input = known.input({u, v}, track.load_at(t));

@@ -30,6 +30,10 @@ class WeakForm final : public LeastSquares {
     for (const Track& track : setup.tracks) {
       if (measured_.size() < kMostRows) add(track, std::min(hat_intervals(track), share));
     }
+    targets_ =
+        Eigen::VectorXd::Map(measured_.data(), std::ssize(measured_)).unaryExpr([](double x) {
+          return std::asinh(x / kLarge);
+        });
     layout_ = {{{static_cast<int>(measured_.size())}}, setup.terms()};
     unknowns = lower_ = upper_ = Eigen::VectorXd::Map(start.data(), setup.terms());
     for (int j = 0; const Unknown& each : setup.unknown) {
@@ -51,17 +55,24 @@ class WeakForm final : public LeastSquares {
   void evaluate(const Eigen::VectorXd& x, Eigen::VectorXd& rows,
                 std::span<Rows<double>> jacobians) override {
     for (int j = 0; j < x.size(); ++j) system_.number(setup_.unknown[j].term) = x[j];
-    misfit(rows);
+    // The point of a step that was taken is asked for again, with its slopes.
+    if (last_.size() == 0 || last_ != x) sum_forces(last_forces_);
+    last_ = x;
+    rows = last_forces_.binaryExpr(
+        targets_, [](double force, double target) { return std::asinh(force / kLarge) - target; });
+    if (jacobians.empty()) return;
+    const Eigen::ArrayXd squeeze = (last_forces_.array().square() + kLarge * kLarge).rsqrt();
     Eigen::VectorXd other(rows.size());
-    for (int j = 0; j < x.size() && !jacobians.empty(); ++j) {
+    for (int j = 0; j < x.size(); ++j) {
       const double step = 1e-7 * (std::abs(x[j]) + units_[j]);
       double& number = system_.number(setup_.unknown[j].term);
       number += step;
-      misfit(other);
+      sum_forces(other);
       number = x[j];
-      jacobians[0].col(j) = ((other - rows) / step).unaryExpr([](double each) {
-        return std::isfinite(each) ? each : 0;
-      });
+      jacobians[0].col(j) =
+          ((other - last_forces_).array() * squeeze / step).unaryExpr([](double each) {
+            return std::isfinite(each) ? each : 0;
+          });
     }
   }
 
@@ -77,7 +88,7 @@ class WeakForm final : public LeastSquares {
     std::vector<Point>& points = points_.emplace_back();
     const double epoch = track.impact ? -track.start.t : track.record->origin;
     double deepest = track.start.u;
-    along_hats(track, intervals, [&](int k, double x, double t, double weight) {
+    along_hats(track, intervals, 2, [&](int k, double x, double t, double weight) {
       const auto [u, v, a] = track.sketch.at(t);
       const double left = (k == 0 ? kEndHatWeight : 1) * weight * (1 - x);
       const double right = (k + 1 == intervals ? kEndHatWeight : 1) * weight * x;
@@ -126,9 +137,10 @@ class WeakForm final : public LeastSquares {
           h * gain(h * decays[k]) * (outputs_[2 + k] - decays[k] * (inputs[k] - states[k]));
   }
 
-  void misfit(Eigen::VectorXd& rows) {
-    rows.setZero();
+  void sum_forces(Eigen::VectorXd& rows) {
+    rows.setZero(targets_.size());
     const Formula* formula = system_.formula.get();
+    const bool has_terms = system_.law.coefficients != Law().coefficients;
     if (formula)
       std::ranges::copy(system_.parameters, &inputs_[Formula::first_state + formula->states()]);
     for (size_t r = 0; const std::vector<Point>& points : points_) {
@@ -136,7 +148,8 @@ class WeakForm final : public LeastSquares {
       Series states(formula ? formula->states() : 0);
       for (const Point& point : points) {
         if (system_.unilateral() && point.u <= 0) continue;
-        double force = setup_.mass() * system_.law.at({point.u, point.v}, point.load).value;
+        double force =
+            has_terms ? setup_.mass() * system_.law.at({point.u, point.v}, point.load).value : 0;
         if (formula) {
           std::ranges::copy(std::array{point.u, point.v, point.t, point.load, point.deepest,
                                        track.start.v, track.mass},
@@ -148,14 +161,15 @@ class WeakForm final : public LeastSquares {
         rows[point.row + 1] += point.right * force;
       }
     }
-    for (int i = 0; i < rows.size(); ++i)
-      rows[i] = std::asinh(rows[i] / 3) - std::asinh(measured_[i] / 3);
   }
+
+  static constexpr double kLarge = 3;  // a row is about 1
 
   const Setup& setup_;
   System system_;
   std::vector<std::vector<Point>> points_;  // by track
   Series measured_, units_;
+  Eigen::VectorXd targets_, last_, last_forces_;
   std::array<double, Formula::kMostInputs> inputs_{};
   std::array<double, 2 + Formula::kMostStates> outputs_{};
 };
@@ -164,7 +178,7 @@ class WeakForm final : public LeastSquares {
 ImpactSize impact_size(const Setup& setup) {
   const Track& track = *std::ranges::max_element(setup.tracks, {}, &Track::length);
   ImpactSize size{0, track.length, track.speed};
-  along_hats(track, hat_intervals(track), [&](int, double, double t, double) {
+  along_hats(track, hat_intervals(track), 2, [&](int, double, double t, double) {
     size.force = std::max(size.force, track.mass * std::abs(track.gravity - track.sketch.at(t).a));
   });
   return size;
@@ -191,7 +205,7 @@ std::pair<double, Series> descend(WeakForm& problem, int steps) {
                                                     .damping = 1e-3,
                                                     .damping_decrease = 10,
                                                     .geodesic = false,
-                                                    .absolute_function_tolerance = 1e-6,
+                                                    .absolute_function_tolerance = 1e-4,
                                                     .function_tolerance = 1e-2})
                           .cost;
   return {std::isfinite(cost) ? cost : kInfinity,
