@@ -50,7 +50,7 @@ double mass_ratio(Settings settings, InputFiles& files, const System& struck) {
   if (!settings.has("conditions.mass") && !settings.has("conditions.diameter")) return 1;
   std::erase_if(settings.given,
                 [](const auto& key) { return key.first.starts_with("conditions."); });
-  return read_system(settings, files).mass.value() / struck.mass.value();
+  return read_operator_law(settings, files).system.mass.value() / struck.mass.value();
 }
 
 }  // namespace
@@ -81,7 +81,7 @@ LawSet read_laws(const Arguments& arguments, Speeds& speeds, PredictOptions& opt
     settings.given["system.terms.u"] = {0.0};  // the table's terms are all that there are
   }
   InputFiles files;
-  LawSet laws{read_measured_law(settings, files)};
+  LawSet laws{read_operator_law(settings, files)};
   if (settings.find<double>("conditions.u0").value_or(0) != 0)
     settings.refuse("conditions.u0", "must be 0 for a DeepONet, which starts at first contact");
   const double scale = mass_ratio(settings, files, laws.base.system);

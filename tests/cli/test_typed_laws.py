@@ -414,12 +414,11 @@ def test_a_law_that_does_not_hold_together_is_refused(hailpinn, system, message)
     assert message in refusal(hailpinn, study(system, v0=1, duration=1))
 
 
-@pytest.mark.parametrize("task", ["identify", "discover", "design"])
-def test_no_task_leaves_a_typed_law_out_in_silence(hailpinn, task):
+def test_no_operator_leaves_a_typed_law_out_in_silence(hailpinn):
     hailpinn.study(study({"preset": "soft", "force": "v"}), name="law")
     for system in ({"preset": "soft", "force": "v"}, {"preset": "ice"}, {"from": "law.h5"}):
-        text = study(system, task, v0=[2, 3]) + "synthetic.noise = 0.01"
-        assert "only the task simulate" in refusal(hailpinn, text)
+        text = study(system, "train", v0=[2, 3]) + 'train.model = "fno"'
+        assert "an operator cannot take" in refusal(hailpinn, text)
 
 
 @pytest.mark.parametrize(

@@ -1,11 +1,12 @@
 # For `make fuzz`. Other builds cannot link them, and list them only for clang-tidy.
 add_custom_target(fuzzers)
-foreach(name record study)
+foreach(name expression record study)
   add_executable(fuzz_${name} EXCLUDE_FROM_ALL fuzz_${name}.cpp)
   if(HAILPINN_SANITISE)
     target_link_options(fuzz_${name} PRIVATE -fsanitize=fuzzer)
     add_dependencies(fuzzers fuzz_${name})
   endif()
 endforeach()
+target_link_libraries(fuzz_expression PRIVATE hailpinn_formula)
 target_link_libraries(fuzz_record PRIVATE hailpinn_records)
 target_link_libraries(fuzz_study PRIVATE hailpinn_campaign)

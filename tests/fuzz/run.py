@@ -1,7 +1,7 @@
 """Fuzzes each reader in turn, from seeds that are made here. `make fuzz` runs it.
 
 Everything goes into BUILD/fuzz: a corpus for each reader, which a later run builds on, and any
-input that fails. Give that file to BUILD/fuzz_record or BUILD/fuzz_study, in that folder.
+input that fails. Give that file to its BUILD/fuzz_* program, in that folder.
 """
 
 import argparse
@@ -115,6 +115,12 @@ def study_seeds():
         yield re.sub(r'(?m)^#.*\n|(?<=")[\w./]+/(?=[^"/]+\.(csv|h5)")', "", study.read_text())
 
 
+def expression_seeds():
+    yield "k * u^n * (1 + c * v) + z"
+    yield "if(u < u_max, max(u - 0.4 * u_max, 0)**1.5, sqrt(abs(u))) / mass"
+    yield "sign(v) + tanh(v / 1e-3) - min(load, exp(-t), log(v0)) * cos(w * t) + sin(.5)"
+
+
 SEEDS = {
     "text": text_seeds,
     "uff": uff_seeds,
@@ -122,6 +128,7 @@ SEEDS = {
     "matlab": matlab_seeds,
     "xlsx": xlsx_seeds,
     "study": study_seeds,
+    "expression": expression_seeds,
 }
 
 
@@ -145,7 +152,7 @@ def fuzz(build, name, seconds):
     Path(name).mkdir(exist_ok=True)
     for i, seed in enumerate(SEEDS[name]()):
         Path(name, f"seed-{i}").write_bytes(seed.encode() if isinstance(seed, str) else seed)
-    command = [build / ("fuzz_study" if name == "study" else "fuzz_record"), name]
+    command = [build / f"fuzz_{name if name in ('study', 'expression') else 'record'}", name]
     command += [f"-artifact_prefix={name}-", "-timeout=60", "-rss_limit_mb=4096"]
     if name == "study":
         prepare_studies(build / "hailpinn")

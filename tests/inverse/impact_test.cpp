@@ -87,13 +87,20 @@ TEST_P(Impacts, PeakForceAndAbsorbedEnergyAreThoseOfTheReferenceSolver) {
   EXPECT_NEAR(record.absorbed_energy.estimate, energy, 1e-7 * energy);
 }
 
-TEST_P(Impacts, ASensorOfTheWrongSignIsAFailureOrInadequate) {
-  Problem problem = blind({substrate("soft"), {{0, 6}}}, {.channels = {Channel::displacement}});
-  for (double& value : problem.records[0].signals[0].values) value = -value;
-  try {
-    EXPECT_FALSE(fit(problem).adequate);
-  } catch (const Failure& failure) {
-    EXPECT_THAT(failure.what(), HasSubstr("positive into the target"));
+TEST_P(Impacts, ASensorOfTheWrongSignGivesTheSameLaw) {
+  for (size_t c = 0; c < kChannelNames.size(); ++c) {
+    for (const double lead_in : {0.0, 0.5, 20.0}) {
+      SCOPED_TRACE(testing::Message() << kChannelNames[c] << " " << lead_in);
+      Problem problem =
+          blind(four_impacts(300),
+                {.channels = {static_cast<Channel>(c)}, .noise = 0.01, .lead_in = lead_in});
+      const Identification right = fit(problem);
+      for (double& value : problem.records[1].signals[0].values) value = -value;
+      const Identification reversed = fit(problem);
+      EXPECT_TRUE(reversed.adequate);
+      EXPECT_EQ(reversed.system.law.coefficients, right.system.law.coefficients);
+      EXPECT_THAT(reversed.notes, testing::Contains(HasSubstr("was reversed")));
+    }
   }
 }
 

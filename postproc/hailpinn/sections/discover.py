@@ -1,6 +1,9 @@
 """Which terms the records call for: the chosen law, its runners-up and the Lasso path."""
 
+import json
+
 import numpy as np
+import pandas as pd
 import xarray as xr
 
 from hailpinn import figures, tables, text
@@ -55,7 +58,7 @@ def _choices(runs: Runs) -> tables.Table:
         "The lead is over the first runner-up.",
         [
             *runs.key_columns(runs.first[chosen["scenario"]]),
-            tables.words("Terms", chosen["law"]),
+            tables.words("Law", chosen["law"]),
             tables.counts("Runs", chosen["runs"]),
             tables.numbers("Median lead", chosen["lead"], "bit", 2),
             tables.words("True", chosen["right"].astype("boolean")),
@@ -65,7 +68,8 @@ def _choices(runs: Runs) -> tables.Table:
 
 def _search(runs: Runs, run: int) -> list[Block]:
     found = runs.results.arrays("discovery", run)
-    coefficients = found["coefficient"].to_pandas()
+    coefficients = found["coefficient"].to_pandas().reindex(range(found["extra_bits"].size))
+    names = [runs.frame["law"][run], *json.loads(runs.frame["runners_up.law"][run])]
     ranking = tables.Table(
         f"discover-{run}-ranking",
         "The chosen law and its runners-up",
@@ -73,6 +77,7 @@ def _search(runs: Runs, run: int) -> list[Block]:
         "odds of a law. The RMSE is that of the first channel of the first fitted record.",
         [
             tables.counts("Rank", 1 + np.arange(len(coefficients))),
+            tables.words("Law", pd.Series(names)),
             tables.numbers("Extra bits", found["extra_bits"], digits=2),
             tables.numbers("RMSE", found["rmse"], digits=4),
             *(tables.numbers(str(term), values) for term, values in coefficients.items()),

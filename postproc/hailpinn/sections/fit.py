@@ -14,7 +14,7 @@ from hailpinn import figures, tables, text
 from hailpinn.figures import BLUE, GREY, INK, ORANGE, RED, Canvas, Figure
 from hailpinn.runs import Runs
 from hailpinn.section import Block
-from hailpinn.sections import learned
+from hailpinn.sections import learned, rig
 
 CHANNELS = ("displacement", "velocity", "acceleration", "force")
 STAGES = ("regression", "networks", "shooting")
@@ -29,13 +29,13 @@ def blocks(runs: Runs, run: int, all_terms: pd.DataFrame) -> list[Block]:
     terms = all_terms[all_terms.index == run].set_index("term").drop(learned.TERMS, errors="ignore")
     names = record_names(runs, run)
     lists = results.arrays("lists", run).isel(item=slice(len(names)), missing_dims="ignore")
-    made: list[Block] = []
+    made = rig.blocks(runs, run)
 
     def add(name: str, title: str, caption: str, *drawing: Any) -> None:
         made.append(Figure(f"{prefix}-{name}", title, caption, *drawing))
 
     if "force" in (curve := results.arrays("force_curve", run)):
-        caption = "The force at rest. The 95 % band holds the whole curve at once."
+        caption = "The force under slow loading. The 95 % band holds the whole curve at once."
         add("force-curve", "Force curve", caption, _paint_force_curve, curve)
     if "potential" in curve:
         made.append(learned.figure(f"{prefix}-learned", curve))

@@ -85,7 +85,8 @@ def coefficients(runs: Runs, terms: pd.DataFrame) -> tables.Table:
         terms,
         "coefficients",
         "Coefficients",
-        "Per unit mass. A coefficient is determined if its 95 % half-width is under half its size.",
+        "Terms are per unit mass, and a typed law's parameters are in SI. A coefficient is "
+        "determined if its 95 % half-width is under half its size.",
         tables.words("Unit", terms["units"]),
         tables.estimates("Estimate", terms["estimate"], sd),
         tables.numbers("Standard deviation", sd, digits=2),

@@ -49,6 +49,10 @@ void try_own_gains(const Setup& setup, Fit& fit, const FitBudget& budget) {
   if (other.deviance < fit.deviance - 3 - std::sqrt(2.0 * more)) fit = std::move(other);
 }
 
+bool rings(const Setup& setup) {
+  return std::ranges::any_of(setup.tracks, [](const Track& each) { return each.rig.modes > 0; });
+}
+
 Fit fit_from(const Setup& setup, std::vector<double> start, Values rig, History& history,
              const FitBudget& budget) {
   Estimate estimate = setup.first_guess();
@@ -90,7 +94,8 @@ Fit fit_on_rig(const Setup& setup, uint64_t seed, History& history, const FitBud
   bool white = false, confirmed = false;
   TypedStarts starts(first, seed);
   // A poor start can creep on for long, so only the best of them gets the whole budget.
-  const FitBudget each{std::min(budget.rounds, 3), std::min(budget.steps, 25), budget.function_tolerance, budget.restarts};
+  const FitBudget each{std::min(budget.rounds, 3), std::min(budget.steps, 25),
+                       budget.function_tolerance, budget.restarts};
   for (int tries = 0; !white && !confirmed && (budget.restarts || tries < 2); ++tries) {
     check_interrupt();
     auto start = starts.next();
@@ -108,6 +113,27 @@ Fit fit_on_rig(const Setup& setup, uint64_t seed, History& history, const FitBud
     }
   }
   if (!best) std::rethrow_exception(failure);
+  // Strong ringing can hide the start of a pulse, or turn it over. The modes are then sought
+  // afresh, with first contact held earlier than it looks.
+  for (const double lead : {0.1, 0.22, 0.0}) {
+    if (white || !budget.restarts || !rings(first)) break;
+    Setup held = first;
+    for (Track& track : held.tracks) {
+      if (track.onset_free)
+        std::tie(track.start.t, track.onset_doubt) =
+            std::pair(track.start.t - lead * track.half_cycle, 0.1 * track.step);
+    }
+    try {
+      History path;
+      Fit fit = fit_from(held, *TypedStarts(first, seed).next(), {}, path, each);
+      fit = polish(first, fit.estimate, &path, each);
+      if (!(fit.deviance < best->deviance)) continue;
+      white = leaves_white_noise(first, best.emplace(std::move(fit)));
+      history = std::move(path);
+    } catch (const Failure&) {
+      continue;  // the law runs away from there
+    }
+  }
   if (!white && budget.restarts) exchange_modes(first, *best);
   const std::vector<double> unsorted = best->estimate.rig;
   sort_modes(setup, best->estimate);

@@ -305,6 +305,17 @@ class RigShooting final : public ShootingModel {
   std::vector<std::vector<double>> weights_;  // likewise
 };
 
+// Of the force or the depth, whichever the record shows best. A dent makes it late.
+double peak_time(RigFlow<1>& flow) {
+  double peak = flow.reached(), highest = 0;
+  while (flow.point()[1][0] > 0 && flow.advance()) {
+    const double force = flow.forces(flow.reached(), flow.point()).contact[0];
+    if (force >= highest || !flow.dynamics.needs_forces())
+      std::tie(peak, highest) = std::pair(flow.reached(), force);
+  }
+  return peak;
+}
+
 }  // namespace
 
 Estimate with_rig_states(const Setup& setup, Estimate estimate) {
@@ -342,6 +353,10 @@ Estimate with_rig_states(const Setup& setup, Estimate estimate) {
         if (k >= known && squared > 0) knot.v = std::sqrt(squared);
       }
       legs[k].start = knot;
+      if (k >= known) {
+        flow->begin(legs, k, 1);
+        legs[k].start.t = knot.t += track.bounces[k - 1].peak - peak_time(*flow);
+      }
       flow->begin(legs, k, samples_of(track, legs[k]), fresh && k == 0 && !track.impact);
       if (fresh && k == 0) take(flow->point());
     }

@@ -40,7 +40,9 @@ double baseline(Values x) {
 bool is_reversed(Channel channel, Values x, double noise, double gravity) {
   const auto [low, high] = std::ranges::minmax_element(x);
   if (*high - *low < 8 * noise) return false;
-  if (channel == Channel::velocity) return low < high;
+  // A speed falls over the contact, though that of a target first rises from rest.
+  if (channel == Channel::velocity)
+    return low < high && (gravity > 0 || 2 * x.back() > *high + *low);
   if (channel > Channel::velocity) return *high + *low < 2 * baseline(x);
   // The striker moves inward first, and turns at the top.
   const auto [first, last] = end_levels(x);
@@ -75,8 +77,8 @@ struct Stretch {
 
 std::vector<Stretch> around_pulses(Values x, double noise, bool bounces) {
   const int count = static_cast<int>(x.size());
-  const double top = std::ranges::max(x);
-  if (!(top > 8 * noise)) return {{0, 0, count}};
+  const auto [bottom, top] = std::ranges::minmax(x);
+  if (!(top > std::max(8 * noise, -bottom / 2))) return {{0, 0, count}};
   const auto above = [&](int from, double level) {
     return static_cast<int>(
         std::find_if(x.begin() + from, x.end(), [&](double each) { return each > level; }) -
@@ -90,7 +92,7 @@ std::vector<Stretch> around_pulses(Values x, double noise, bool bounces) {
     if (next == count) break;
     const Pulse pulse(x, next, noise);
     const int length = pulses.back().length();
-    if (pulse.begin - last > 2 * length && 2 * pulse.length() > length) pulses.push_back(pulse);
+    if (pulse.begin - last > 2 * length && 5 * pulse.length() > length) pulses.push_back(pulse);
     last = pulse.end;
   }
   std::vector<Stretch> stretches;
@@ -137,7 +139,7 @@ std::vector<Stretch> between_flights(Values time, Values u, double noise, double
 
 std::vector<Stretch> find_stretches(const Record& record, Channel channel, Series x, double noise,
                                     double gravity) {
-  if (channel == Channel::velocity) {
+  if (channel == Channel::velocity && gravity > 0) {
     double u = 0;
     for (size_t i = 0; i < x.size(); ++i)
       x[i] = u += i == 0 ? 0 : x[i] * (record.time[i] - record.time[i - 1]);

@@ -219,19 +219,18 @@ std::pair<double, Series> regressed(const Setup& setup, Values start) {
 }
 
 // The best over all values of a frequency within 5 times of its start, a third of a cycle over the
-// rows apart. The other parameters need only a step or two to show which it is.
+// rows apart. The other parameters need only a few steps to show which it is.
 Series tuned(const Setup& setup, const Series& start, size_t j) {
   constexpr int kMostTried = 600;
   WeakForm problem(setup, start);
-  const Series settled = regressed(setup, start).second;
   const int count =
       std::min<double>(kMostTried, 2 + 4.8 * std::abs(start[j]) * problem.duration() / 2);
   std::pair best(kInfinity, start);
   for (int i = 0; i < count; ++i) {
     check_interrupt();
-    problem.unknowns = Eigen::VectorXd::Map(settled.data(), std::ssize(settled));
+    problem.unknowns = Eigen::VectorXd::Map(start.data(), std::ssize(start));
     problem.hold(j, start[j] * std::lerp(0.2, 5.0, i / (count - 1.0)));
-    best = std::min(best, descend(problem, 2));
+    best = std::min(best, descend(problem, 5));
   }
   return best.second;
 }
@@ -278,6 +277,10 @@ void TypedStarts::search() {
     if (start != rough_[0]) found.insert(regressed(setup_, start));
   }
   for (const auto& [cost, values] : found) {
+      printf("%g:", cost);
+      for (double x : values) printf(" %g", x);
+      printf("\n");
+    }
     if (waiting_.size() < kMostKept && is_new(values, given_) && is_new(values, waiting_))
       waiting_.push_back(values);
   }

@@ -39,8 +39,7 @@ Synthetic read_synthetic(const Settings& settings, JobKind kind) {
 
 void read_truth(const Settings& settings, InputFiles& files, JobKind kind, IdentifyJob& job) {
   const bool own = kind.discovers && settings.first_under("discover.candidates.");
-  const System stated =
-      read_measured_law(settings, files, {.candidates = own}, Scope::typed).system;
+  const System stated = read_measured_law(settings, files, {.candidates = own}).system;
   const Family family = read_family(settings, stated, false);
   Truth& truth = job.truth.emplace(with_sign_width(stated, settings, family));
   for (const double v0 : family.listed) truth.shots.push_back(family.shot(v0));
@@ -87,7 +86,7 @@ Names read_records(const Settings& settings, InputFiles& files, JobKind kind, Pr
       settings.refuse(keys[r],
                       "needs a mass or a diameter, as other records have, or else system.mass");
   }
-  problem.system = read_measured_law(settings, files, unstated, Scope::typed).system;
+  problem.system = read_measured_law(settings, files, unstated).system;
   if (kind.discovers && problem.system.formula) {
     settings.refuse(
         settings.has("system.force") ? "system.force"

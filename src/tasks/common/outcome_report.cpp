@@ -27,7 +27,7 @@ ShotDoubts read_doubts(const Settings& settings) {
     return settings.sd(key) > 0 ? settings.sd(key) / settings.number(key) : 0;
   };
   const bool own = !settings.has("conditions.mass") && !settings.has("conditions.diameter") &&
-                   !settings.has("hail.diameter");
+                   settings.sd("system.mass") > 0 && !settings.first_under("hail.");
   return {settings.sd("conditions.v0"),
           own ? share("system.mass") : share("conditions.mass") + 3 * share("conditions.diameter"),
           settings.sd("system.gravity")};

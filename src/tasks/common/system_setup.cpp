@@ -66,14 +66,6 @@ MeasuredLaw base_law(const Settings& settings, InputFiles& files, const Unstated
 
 }  // namespace
 
-void check_scope(const Settings& settings, std::string_view key, const System& system,
-                 Scope scope) {
-  if (system.formula && scope < Scope::typed)
-    settings.refuse(key, "gives a typed or named law, which an operator cannot take");
-  if (system.gravity != 0 && scope < Scope::gravity)
-    settings.refuse(key, "gives gravity, which an operator cannot take");
-}
-
 MeasuredLaw with_stated_striker(const Settings& settings, MeasuredLaw law) {
   const auto mass = settings.find<double>("conditions.mass");
   const auto diameter = settings.find<double>("conditions.diameter");
@@ -87,18 +79,16 @@ MeasuredLaw with_stated_striker(const Settings& settings, MeasuredLaw law) {
   return with_striker(std::move(law), mass ? *mass : hailstone_mass(*diameter));
 }
 
-MeasuredLaw read_measured_law(const Settings& settings, InputFiles& files, const Unstated& unstated,
-                              Scope scope) {
+MeasuredLaw read_measured_law(const Settings& settings, InputFiles& files,
+                              const Unstated& unstated) {
   MeasuredLaw measured = base_law(settings, files, unstated);
   System& system = measured.system;
   Law& law = system.law;
   system.mass = settings.find("system.mass", system.mass ? system.mass : unstated.mass);
-  check_scope(settings, "system.from", system, scope);
   // The candidates of discovery have the states and the parameters to themselves.
   if (!unstated.candidates || !settings.first_under("discover.candidates.") ||
       settings.has("system.force") || named_law(settings))
     read_typed_law(settings, measured, unstated.fits);
-  check_scope(settings, named_law(settings) ? "system.preset" : "system.force", system, scope);
   double gravity = settings.get("system.gravity", system.gravity);
   system.set_gravity(0);
   if (const auto reach = settings.find<double>("system.measured_to")) {
@@ -134,13 +124,28 @@ MeasuredLaw read_measured_law(const Settings& settings, InputFiles& files, const
     settings.refuse("system.contact", "must be \"bonded\" when there is a load");
   }
   // A contact cannot pull, so a constant that drives the striker in is its weight.
-  if (double& constant = law.coefficients[kConstTerm]; scope >= Scope::gravity &&
-                                                       system.unilateral() && constant < 0 &&
-                                                       settings.has("system.terms.const"))
+  if (double& constant = law.coefficients[kConstTerm];
+      system.unilateral() && constant < 0 && settings.has("system.terms.const"))
     gravity -= std::exchange(constant, 0);
   system.set_gravity(gravity);
-  check_scope(settings, "system.gravity", system, scope);
   return with_stated_striker(settings, std::move(measured));
+}
+
+MeasuredLaw read_operator_law(const Settings& settings, InputFiles& files,
+                              const Unstated& unstated) {
+  // Before a named law is asked for its parameters, or its contact is found not to suit a load.
+  const auto check = [&](const char* key, bool typed, bool heavy) {
+    if (typed || heavy)
+      settings.refuse(key, formatted("gives {}, which an operator cannot take",
+                                     typed ? "a typed or named law" : "gravity"));
+  };
+  check("system.preset", named_law(settings) != nullptr, false);
+  check("system.force", settings.has("system.force"), false);
+  check("system.gravity", false, settings.get("system.gravity", 0.0) != 0);
+  MeasuredLaw law = read_measured_law(settings, files, unstated);
+  check(settings.has("system.from") ? "system.from" : "system.terms.const",
+        law.system.formula != nullptr, law.system.gravity != 0);
+  return law;
 }
 
 Family read_family(const Settings& settings, const System& system, bool as_range) {

@@ -11,9 +11,6 @@ namespace hailpinn {
 // Those tables, with [output] and [limit].
 KeyGroup system_keys();
 
-// How much of a system a task can take. Each includes those before.
-enum class Scope { terms, gravity, typed };
-
 // What identification adds to the law that the keys describe.
 struct Unstated {
   std::vector<Term> terms;
@@ -24,13 +21,11 @@ struct Unstated {
 };
 
 MeasuredLaw read_measured_law(const Settings& settings, InputFiles& files,
-                              const Unstated& unstated = {}, Scope scope = Scope::terms);
-inline System read_system(const Settings& settings, InputFiles& files) {
-  return read_measured_law(settings, files).system;
-}
+                              const Unstated& unstated = {});
 
-// Refuses a system, at this key, that is beyond the scope.
-void check_scope(const Settings& settings, std::string_view key, const System& system, Scope scope);
+// The same for an operator, which takes neither a typed law nor gravity.
+MeasuredLaw read_operator_law(const Settings& settings, InputFiles& files,
+                              const Unstated& unstated = {});
 
 // Applies conditions.mass or conditions.diameter.
 MeasuredLaw with_stated_striker(const Settings& settings, MeasuredLaw law);

@@ -70,8 +70,7 @@ Experiment read_experiment(Settings settings, InputFiles& files, const Series& s
   const Truth& truth = job.truth.value();
   Experiment experiment{truth.system, truth.shots[0], job.synthetic, job.problem.unknown};
   if (settings.get<bool>("design.earlier")) {
-    if (experiment.earlier.emplace(read_measured_law(settings, files, {}, Scope::typed))
-            .terms.empty())
+    if (experiment.earlier.emplace(read_measured_law(settings, files)).terms.empty())
       settings.refuse("design.earlier", "needs system.from, with an identified law");
     if (settings.get<int64_t>("design.trials") > 0)
       settings.refuse("design.trials", "cannot fire the earlier shots again; set it to 0");

@@ -92,7 +92,7 @@ class NewmarkError {
 class Simulator final : public Plan {
  public:
   Simulator(const Settings& settings, InputFiles& files)
-      : law_(read_measured_law(settings, files, {}, Scope::typed)),
+      : law_(read_measured_law(settings, files)),
         diameters_(settings.numbers("hail.diameter")),
         strikes_(settings.first_under("hail.") ? hailstones(settings, law_)
                                                : listed_speeds(settings, law_)),

@@ -293,7 +293,7 @@ void LoadCurves::add_to(Result& result, const std::string& group,
 std::unique_ptr<Plan> plan_fno(const Settings& settings, InputFiles& files) {
   const FourierRecipe recipe = read_fourier_recipe(settings);
   if (settings.records() > 0) return plan_fno_records(settings, files, recipe);
-  MeasuredLaw law = read_measured_law(settings, files, {.load = true});
+  MeasuredLaw law = read_operator_law(settings, files, {.load = true});
   check_oscillator(settings, law.system);
   return std::make_unique<LawPlan>(settings, std::move(law), recipe);
 }

@@ -179,7 +179,7 @@ std::unique_ptr<Plan> plan_fno_records(const Settings& settings, InputFiles& fil
     plan->problem->records = records;
     std::erase_if(plan->problem->records, std::mem_fn(&Record::test));
   } else if (settings.first_under("system.")) {
-    plan->stated = read_measured_law(settings, files, {.load = true});
+    plan->stated = read_operator_law(settings, files, {.load = true});
     check_oscillator(settings, plan->stated->system);
     if (settings.has("system.terms.sign_v") && !settings.has("system.sign_width"))
       settings.missing("system.sign_width");

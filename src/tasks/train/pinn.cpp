@@ -157,7 +157,7 @@ void add_outcomes(const OutcomeReport& report, const MeasuredLaw& law, const Fam
 class PinnPlan final : public Plan {
  public:
   PinnPlan(const Settings& settings, InputFiles& files)
-      : law_(read_measured_law(settings, files, {}, Scope::typed)),
+      : law_(read_measured_law(settings, files)),
         job_(read_training_job(settings, files, law_.system)),
         cost_(training_cost(job_, settings.count("data.samples"))),
         speeds_(settings.numbers("test.v0")) {
