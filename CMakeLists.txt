@@ -1,4 +1,4 @@
-cmake_minimum_required(VERSION 3.25)
+cmake_minimum_required(VERSION 4.4)
 project(hailpinn VERSION 0.2.0 LANGUAGES C CXX)
 
 set(HAILPINN_ARCH native CACHE STRING "Value of -march: the CPU of the compute nodes")
@@ -10,17 +10,20 @@ option(HAILPINN_SANITISE "Build with the sanitisers, and build the fuzzers (need
 if(NOT CMAKE_BUILD_TYPE)
   set(CMAKE_BUILD_TYPE Release)
 endif()
-set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD 23)
 set(CMAKE_CXX_STANDARD_REQUIRED ON)
 set(CMAKE_CXX_EXTENSIONS OFF)
 set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
-# GCC 15 wrongly reports a freed local object in the copy of a std::variant.
-set(flags -Wall -Wextra -Wno-missing-field-initializers -Wno-free-nonheap-object -fno-math-errno
-          -fno-trapping-math -ffp-contract=fast -fopenmp-simd
-          $<$<BOOL:${HAILPINN_ARCH}>:-march=${HAILPINN_ARCH}>)
+# The core alone is built beside a GPU with the compiler that nvcc accepts, which is older.
+if(CMAKE_CXX_COMPILER_ID STREQUAL GNU AND CMAKE_CXX_COMPILER_VERSION VERSION_LESS 16
+   AND NOT HAILPINN_CORE_ONLY)
+  message(FATAL_ERROR "hailpinn needs GCC 16 or later, not ${CMAKE_CXX_COMPILER_VERSION}")
+endif()
+set(flags -Wall -Wextra -Wno-missing-field-initializers -fno-math-errno -fno-trapping-math
+          -ffp-contract=fast -fopenmp-simd $<$<BOOL:${HAILPINN_ARCH}>:-march=${HAILPINN_ARCH}>)
 add_compile_options("$<$<COMPILE_LANGUAGE:CXX>:${flags}>")
 if(HAILPINN_SANITISE)
   add_compile_options(-fsanitize=address,undefined -fno-sanitize-recover=all -D_GLIBCXX_ASSERTIONS)

@@ -4,14 +4,14 @@ channels:
   - conda-forge
   - nodefaults
 dependencies:
-  - gxx=15.3
+  - gxx=16.2
   - cmake=4.4
   - ninja=1.13
   - ccache=4.14
   - libtorch=2.14.*=cpu_mkl*
   - eigen=5.0
   - openmpi=5.0
-  # matio is built against HDF5 1.14 alone.
+  # matio is built against HDF5 1.14 alone, and HighFive 3.3 against HDF5 2.
   - hdf5=1.14.*=nompi*
   - highfive=3.2
   - libmatio=1.5
@@ -23,12 +23,11 @@ dependencies:
   - libboost-devel=1.91
   - tomlplusplus=3.3
   - nlohmann_json=3.12
-  - gtest=1.17
-  - gmock=1.17
+  - gtest=1.18
   # clang-tidy finds no headers unless clang has the same major version.
   - clang=22.1
   - clang-tools=22.1
-  - python=3.13
+  - python=3.14
   - setuptools=84
   - pytest=9.1
   - scipy=1.18

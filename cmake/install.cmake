@@ -14,7 +14,7 @@ endforeach()
 set(needed -fopenmp-simd $<$<BOOL:${HAILPINN_ARCH}>:-march=${HAILPINN_ARCH}>)
 foreach(name ${core} core)
   set_property(TARGET hailpinn_${name} PROPERTY EXPORT_NAME ${name})
-  target_compile_features(hailpinn_${name} INTERFACE $<INSTALL_INTERFACE:cxx_std_20>)
+  target_compile_features(hailpinn_${name} INTERFACE $<INSTALL_INTERFACE:cxx_std_23>)
   target_compile_options(hailpinn_${name} INTERFACE
                          "$<INSTALL_INTERFACE:$<$<COMPILE_LANGUAGE:CXX>:${needed}>>")
   install(TARGETS hailpinn_${name} EXPORT hailpinnTargets DESTINATION lib

@@ -1,5 +1,5 @@
 # A project of its own, which uses an installed hailpinn. See docs/building.md.
-cmake_minimum_required(VERSION 3.25)
+cmake_minimum_required(VERSION 4.4)
 project(bounce LANGUAGES CXX)
 
 find_package(hailpinn REQUIRED)

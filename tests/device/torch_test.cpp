@@ -59,7 +59,7 @@ TEST_P(Torch, TakesAdamsStepsAloneAtAnySizeAndForEveryTerm) {
   Recipe recipe = published_recipe();
   recipe.speeds = 3;
   recipe.times = 15;
-  for (const auto [width, depth] : {std::pair{5, 1}, {32, 2}, {33, 4}, {100, 2}}) {
+  for (const auto& [width, depth] : {std::pair{5, 1}, {32, 2}, {33, 4}, {100, 2}}) {
     std::tie(recipe.width, recipe.depth) = std::tie(width, depth);
     recipe.activation = depth == 2 ? Activation::swish : Activation::tanh;
     recipe.built_in_start = width % 2 == 0;
@@ -174,9 +174,9 @@ struct Faulty final : Engine {
 
 TEST_P(Torch, ADeviceThatDiffersFromTheCpuIsNotTrusted) {
   using enum Request::Operation;
-  for (const auto [optimiser, spoiled] : {std::pair{Optimiser::adam, descend},
-                                          {Optimiser::lbfgs, gradient},
-                                          {Optimiser::levenberg_marquardt, multiply}}) {
+  for (const auto& [optimiser, spoiled] : {std::pair{Optimiser::adam, descend},
+                                           {Optimiser::lbfgs, gradient},
+                                           {Optimiser::levenberg_marquardt, multiply}}) {
     Recipe recipe{Architecture::dense, optimiser, 8, 2, Activation::tanh, Precision::float32};
     recipe.epochs = 5;
     Faulty faulty(*engine, spoiled);
