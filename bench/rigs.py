@@ -1,4 +1,4 @@
-"""Synthetic impacts on imperfect rigs, from SciPy alone, and the studies that state those rigs.
+"""Synthetic impacts on imperfect rigs, from SciPy alone, and studies that state those rigs or not.
 
 It shares no code with hailpinn. The tests draw on it too.
 """
@@ -48,7 +48,7 @@ class Law:
     force: Callable[[Numbers, Point], float]
     # From a stream and the force, depth and speed of the fastest shot, roughly.
     draw: Callable[[Generator, float, float, float], Numbers]
-    typed: str  # as a user might write it
+    typed: str = ""  # as a user might write it
     exponents: tuple[str, ...] = ()
 
 
@@ -122,6 +122,40 @@ LAWS = {
     ),
 }
 
+# Neither the catalogue nor any set of terms has these.
+STRANGERS = {
+    "free-damping": Law(
+        lambda p, x: p["k"] * x.u ** p["n"] + p["c"] * x.u ** p["m"] * x.v,
+        lambda r, f, d, v: with_power(
+            r, f, d, m=(m := r.uniform(0.3, 1.2)), c=r.uniform(0.1, 0.5) * f / d**m / v
+        ),
+    ),
+    "bilinear": Law(
+        lambda p, x: (p["k"] * x.u + p["more"] * max(x.u - p["knee"], 0)) * (1 + p["c"] * x.v),
+        lambda r, f, d, v: {
+            "k": 0.5 * f / d,
+            "more": r.uniform(0.5, 3) * f / d,
+            "knee": r.uniform(0.3, 0.7) * d,
+            "c": r.uniform(0.1, 0.6) / v,
+        },
+    ),
+    "foam": Law(
+        lambda p, x: (p["plateau"] * np.tanh(x.u / p["d"]) + p["k"] * x.u**4) * (1 + p["c"] * x.v),
+        lambda r, f, d, v: {
+            "plateau": r.uniform(0.3, 0.5) * f,
+            "d": r.uniform(0.15, 0.4) * d,
+            "k": r.uniform(0.1, 0.6) * f / d**4,
+            "c": r.uniform(0.1, 0.6) / v,
+        },
+    ),
+    "viscous-dent": Law(
+        lambda p, x: power_unloading(p, x) * (1 + p["c"] * x.v),
+        lambda r, f, d, v: with_power(
+            r, f, d, dent=r.uniform(0.1, 0.4), m=r.uniform(1.2, 2), c=r.uniform(0.05, 0.3) / v
+        ),
+    ),
+}
+
 
 @dataclass
 class Motion:
@@ -176,6 +210,16 @@ class Motion:
             if stage % 3 == 1:
                 self.ends.append(t)
 
+    def outcomes(self) -> Numbers:
+        """Of the first contact."""
+        times = np.linspace(0, self.ends[0], 3000, endpoint=False)
+        leaving = self.signal("velocity", times[-1:])[0]
+        return {
+            "peak_force": self.signal("force", times).max(),
+            "peak_displacement": self.signal("displacement", times).max(),
+            "absorbed_energy": self.mass * (self.speed**2 - leaving**2) / 2,
+        }
+
     def signal(self, channel: str, times: Array) -> Array:
         before = times < 0
         rows = np.zeros((3, len(times)))
@@ -223,29 +267,37 @@ EFFECTS = (
 
 @dataclass
 class Rig:
-    """Four shots of one law, with one effect of the rig, which its study states."""
+    """Four shots of one law, with some effects of the rig. "light gate", "balance" and "spikes" are
+    effects too, which no study states."""
 
     name: str
-    effect: str
+    effect: str  # or several, with + between them
     seed: int
     channel: str = "force"
     noise: float = 0.01
     samples: int = 100  # in the contact of the fastest shot, roughly
+    stated: bool = True  # or else the study gives only masses and speeds
+    striker: tuple[float, float] | None = None  # its mass and its highest speed; or else random
+
+    def has(self, *effects: str) -> bool:
+        return any(each in effects for each in self.effect.split("+"))
 
     def __post_init__(self) -> None:
         r = self.random = np.random.default_rng(self.seed)
-        self.law = LAWS[self.name]
-        self.gravity = GRAVITY if self.effect in ("gravity", "bounces") else 0
-        self.mass = 10 ** r.uniform(-2.2, -0.3)
-        fastest = r.uniform(1, 3) if self.gravity else r.uniform(5, 30)
+        self.law = (LAWS | STRANGERS)[self.name]
+        self.gravity = GRAVITY if self.has("gravity", "bounces") else 0
+        self.mass, fastest = self.striker or (
+            10 ** r.uniform(-2.2, -0.3),
+            r.uniform(1, 3) if self.gravity else r.uniform(5, 30),
+        )
         # The slowest shot of a class-1000 channel must outlast its filter.
-        slow = self.gravity or self.effect == "cfc"
+        slow = self.gravity or self.has("cfc")
         self.period = 10 ** (r.uniform(-2.7, -2.3) if slow else r.uniform(-3.6, -2.6))
         depth = fastest * self.period / 3
         self.truth = self.law.draw(r, 1.2 * self.mass * fastest**2 / depth, depth, fastest)
         self.speeds = fastest * np.array([0.35, 0.6, 0.8, 1])
         self.step = self.period / self.samples
-        self.gain = 1 + 0.02 * r.normal() if self.effect == "gain" else 1
+        self.gain = 1 + 0.02 * r.normal() if self.has("gain") else 1
         self.cutoff = r.uniform(1.5, 5) / self.period
         self.order = int(r.integers(1, 7))
         lowest = r.uniform(2, 4) / self.period
@@ -255,9 +307,11 @@ class Rig:
                 (lowest * ratio, r.uniform(0.02, 0.08), r.choice([-1, 1]) * r.uniform(0.5, 1.5))
                 for ratio in (0.8, r.uniform(1.2, 1.6))
             ],
-        }.get(self.effect, [])
+        }.get(next((each for each in ("load cell", "ringing") if self.has(each)), ""), [])
+        self.light_gate = 1 + 0.015 * r.normal() if self.has("light gate") else 1
+        self.balance = 1 + 0.01 * r.normal() if self.has("balance") else 1
 
-    def sensed(self, x: Array) -> tuple[Array, str]:
+    def sensed(self, x: Array) -> tuple[Array, list[str]]:
         """At the samples, with the keys that state what was done to it."""
         per_point = 2 * np.pi * self.step / FINE
         if self.modes:
@@ -265,54 +319,65 @@ class Rig:
                 residue * through([1, 0, 0], [1, 2 * zeta * f * per_point, (f * per_point) ** 2], x)
                 for f, zeta, residue in self.modes
             ]
-            return (x + sum(rung))[::FINE], f"ringing = {len(self.modes)}"
-        if self.effect in ("butterworth", "bessel"):
-            shape = {"norm": "mag"} if self.effect == "bessel" else {}
+            x = x + sum(rung)
+        keys = [f"ringing = {len(self.modes)}"] if self.modes else []
+        if self.has("butterworth", "bessel"):
+            kind = "bessel" if self.has("bessel") else "butterworth"
+            shape = {"norm": "mag"} if kind == "bessel" else {}
             design = signal.bessel if shape else signal.butter
             z, p, _ = design(self.order, self.cutoff * per_point, analog=True, output="zpk", **shape)
             for pole in p[p.imag > -1e-12]:
                 a = np.poly([pole, pole.conjugate()] if pole.imag > 1e-12 else [pole]).real
                 x = through([a[-1]], a, x)
-            keys = f'kind = "{self.effect}", order = {self.order}, cutoff = {self.cutoff}'
-            return x[::FINE], f"filter = {{ {keys} }}"
-        return x[::FINE], ""
+            keys.append(f'filter = {{ kind = "{kind}", order = {self.order}, cutoff = {self.cutoff} }}')
+        return x[::FINE], keys
 
     def record(self, file: Path, speed: float) -> str:
-        r, effect = self.random, self.effect
-        mass = self.mass * (r.uniform(0.5, 2) if effect == "masses" else 1)
-        contacts = 3 if effect == "bounces" else 1
+        r = self.random
+        mass = self.mass * (r.uniform(0.5, 2) if self.has("masses") else 1)
+        contacts = 3 if self.has("bounces") else 1
         motion = Motion(self.law, self.truth, mass, speed, self.gravity, self.period, contacts)
         pulse = self.channel in ("force", "acceleration")
-        margin = 30 if effect == "long and reversed" and pulse else 0.5
+        margin = 30 if self.has("long and reversed") and pulse else 0.5
         first = -(margin + r.uniform(0, 0.1)) * self.period
         count = int((motion.ends[-1] + margin * self.period - first) / self.step)
         fine = first + np.arange(count * FINE) * self.step / FINE
         times, true = fine[::FINE], motion.signal(self.channel, fine)
         size = np.sqrt(np.mean(true[(fine > 0) & (fine < motion.ends[0])] ** 2))
         x, keys = self.sensed(true)
-        x = x * (1 + 0.02 * r.normal() if effect == "gains" else self.gain)
+        x = x * (1 + 0.02 * r.normal() if self.has("gains") else self.gain)
         x += size * (self.noise * r.normal(size=count) + r.uniform(-0.03, 0.03))
-        if effect == "drift":
-            x, keys = x + size * r.uniform(-0.05, 0.05) * np.linspace(0, 1, count), "drift = true"
-        if effect == "cfc":
+        if self.has("drift"):
+            x += size * r.uniform(-0.05, 0.05) * np.linspace(0, 1, count)
+            keys.append("drift = true")
+        if self.has("cfc"):
             sections = signal.butter(2, 2077.5, fs=1 / self.step, output="sos")
-            x, keys = signal.sosfiltfilt(sections, x, padlen=count // 4), 'filter = "CFC 1000"'
-        if effect.startswith("gain"):
-            keys = "gain = { value = 1, sd = 0.02 }"
-        if effect == "masses":
-            keys = f"mass = {mass}"
-        rows = np.c_[times - first, -x if effect == "long and reversed" else x]
+            x = signal.sosfiltfilt(sections, x, padlen=count // 4)
+            keys.append('filter = "CFC 1000"')
+        if self.has("spikes"):
+            hit = r.choice(count, r.integers(1, 5), replace=False)
+            x[hit] += size * r.choice([-1, 1], len(hit)) * 10 ** r.uniform(-0.7, 0.7, len(hit))
+        if self.has("gain", "gains"):
+            keys.append("gain = { value = 1, sd = 0.02 }")
+        rows = np.c_[times - first, -x if self.has("long and reversed") else x]
         np.savetxt(file, rows, "%.10g", ",", header=f"time,{self.channel}", comments="")
-        v0 = f"{{ value = {speed * (1 + 0.01 * r.normal())}, sd = {0.01 * speed} }}"
-        keys += f'\n{self.channel} = "{self.channel}"'
-        return f'[[record]]\nfile = "{file}"\nv0 = {v0 if effect == "speeds" else speed}\n{keys}\n'
+        error = 0.01 * r.normal()
+        keys.append(f"v0.sd = {0.01 * speed}" if self.has("speeds") else "")
+        read = speed * self.light_gate * (1 + error * self.has("speeds"))
+        lines = [f'file = "{file}"', f'{self.channel} = "{self.channel}"']
+        lines += [f"v0.value = {read}", f"mass = {mass * self.balance}" * self.has("masses")]
+        return "\n".join(["[[record]]", *lines, *keys * self.stated, ""])
 
     def records(self, folder: Path) -> str:
         return "".join(self.record(folder / f"shot{i}.csv", v) for i, v in enumerate(self.speeds))
 
+    def lawless_system(self) -> str:
+        gravity = f"gravity = {self.gravity}\n" * self.stated
+        return f'[system]\ncontact = "unilateral"\nmass = {self.mass * self.balance}\n{gravity}'
+
     def system(self, typed: bool = False) -> str:
         """If typed, from starts that are off by 5 times, or by half in an exponent."""
-        text = f'[system]\ncontact = "unilateral"\nmass = {self.mass}\ngravity = {self.gravity}\n'
+        text = self.lawless_system()
         if not typed:
             return f'{text}preset = "{self.name}"\n'
         for name, value in self.truth.items():

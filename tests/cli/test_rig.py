@@ -141,7 +141,7 @@ def test_every_kind_of_interval_agrees_and_the_law_is_taken_up_again(hailpinn):
 @pytest.mark.parametrize("name", ["thornton", "tsuji", "standard-linear-solid"])
 def test_discovery_chooses_a_named_law(hailpinn, name):
     rig = Rig(name, "butterworth" if name == "tsuji" else "none", 4)
-    system = rig.system().replace(f'preset = "{name}"', "")
+    system = rig.lawless_system()
     text = f'task = "discover"\nuncertainty.bootstrap = 4\n{system}{rig.records(hailpinn.folder)}'
     (run,) = hailpinn.study(text)
     assert run["law"] == name

@@ -69,9 +69,7 @@ Fit fit_from(const Setup& setup, std::vector<double> start, Values rig, History&
     ++r;
   }
   // Until its modes are found, the fit cannot be close, and need not be exact.
-  const bool rough = rig.empty() && std::ranges::any_of(setup.tracks, [](const Track& each) {
-                       return each.rig.modes > 0;
-                     });
+  const bool rough = rig.empty() && rings(setup);
   Fit fit =
       refine(setup, std::move(estimate), &history, rough ? FitBudget{2, 15, 1e-3, false} : budget);
   if (!rough) return fit;

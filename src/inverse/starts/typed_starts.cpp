@@ -1,6 +1,7 @@
 #include "inverse/starts/typed_starts.hpp"
 
 #include <map>
+#include <ranges>
 
 #include "base/interrupt.hpp"
 #include "base/random.hpp"
@@ -218,21 +219,29 @@ std::pair<double, Series> regressed(const Setup& setup, Values start) {
   return descend(problem, 40);
 }
 
-// The best over all values of a frequency within 5 times of its start, a third of a cycle over the
-// rows apart. The other parameters need only a few steps to show which it is.
-Series tuned(const Setup& setup, const Series& start, size_t j) {
-  constexpr int kMostTried = 600;
+// The best few values of a frequency within 5 times of its start, tried a third of a cycle over the
+// rows apart. The rows are too sparse to tell it from its aliases, so shooting has to.
+std::vector<Series> tuned(const Setup& setup, const Series& start, size_t j) {
+  constexpr int kMostTried = 600, kKept = 3;
   WeakForm problem(setup, start);
   const int count =
       std::min<double>(kMostTried, 2 + 4.8 * std::abs(start[j]) * problem.duration() / 2);
-  std::pair best(kInfinity, start);
+  std::vector<std::pair<double, Series>> tried{{kInfinity, {}}};
   for (int i = 0; i < count; ++i) {
     check_interrupt();
     problem.unknowns = Eigen::VectorXd::Map(start.data(), std::ssize(start));
     problem.hold(j, start[j] * std::lerp(0.2, 5.0, i / (count - 1.0)));
-    best = std::min(best, descend(problem, 5));
+    tried.push_back(descend(problem, 5));
   }
-  return best.second;
+  tried.push_back(tried[0]);
+  std::multimap<double, Series> hollows;
+  for (const auto& [before, here, after] : tried | std::views::adjacent<3>) {
+    if (here.first < before.first && here.first <= after.first) hollows.insert(here);
+  }
+  std::vector<Series> best;
+  std::ranges::copy(hollows | std::views::values | std::views::take(kKept),
+                    std::back_inserter(best));
+  return best;
 }
 
 }  // namespace
@@ -265,7 +274,8 @@ void TypedStarts::search() {
       system.number(term) *= factor;
       rough_.push_back(within_bounds(setup_, system));
     }
-    if (first.kind(term) == Formula::Kind::frequency) rough_.push_back(tuned(setup_, rough_[0], j));
+    if (first.kind(term) == Formula::Kind::frequency)
+      std::ranges::move(tuned(setup_, rough_[0], j), std::back_inserter(rough_));
   }
   for (size_t i = 1; first.formula && i <= kRandomStarts; ++i) {
     System system = first;
@@ -277,10 +287,6 @@ void TypedStarts::search() {
     if (start != rough_[0]) found.insert(regressed(setup_, start));
   }
   for (const auto& [cost, values] : found) {
-      printf("%g:", cost);
-      for (double x : values) printf(" %g", x);
-      printf("\n");
-    }
     if (waiting_.size() < kMostKept && is_new(values, given_) && is_new(values, waiting_))
       waiting_.push_back(values);
   }
