@@ -98,6 +98,7 @@ ErrorEquation::Solution ErrorEquation::integrate(const PanelValues& h,
                                                  FullEquation::Vector start) const {
   constexpr int kMostSize = FullEquation::kMostSize;
   const int count = static_cast<int>(further.size()), size = 2 + count, parts = 1 + size;
+  [[assume(count >= 0)]];
   const StageValues since = h.matrix() * kStages.transpose();
   StageMatrix matrix = stage_matrix(h, by_u, by_v);
   std::array<StageValues, 1 + kMostSize> a;

@@ -417,7 +417,7 @@ def test_a_law_that_does_not_hold_together_is_refused(hailpinn, system, message)
 def test_no_operator_leaves_a_typed_law_out_in_silence(hailpinn):
     hailpinn.study(study({"preset": "soft", "force": "v"}), name="law")
     for system in ({"preset": "soft", "force": "v"}, {"preset": "ice"}, {"from": "law.h5"}):
-        text = study(system, "train", v0=[2, 3]) + 'train.model = "fno"'
+        text = study(system, "train") + 'train.model = "fno"'
         assert "an operator cannot take" in refusal(hailpinn, text)
 
 

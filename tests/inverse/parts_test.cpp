@@ -20,7 +20,10 @@ void expect_exact_jacobian(const Setup& setup, Estimate estimate) {
   normal.form_grams();
   const Eigen::VectorXd diagonal = normal.diagonal();
   for (Eigen::Index i = 0; i < x.size(); ++i) {
-    const Eigen::VectorXd move = Eigen::VectorXd::Unit(x.size(), i) * 0.1 / std::sqrt(diagonal[i]);
+    // A tenth of a standard deviation of what hardly shows would be far from linear.
+    const double most = x[i] != 0 && !setup.bare ? 0.01 * std::abs(x[i]) : kInfinity;
+    const Eigen::VectorXd move =
+        Eigen::VectorXd::Unit(x.size(), i) * std::min(0.1 / std::sqrt(diagonal[i]), most);
     shooting.evaluate(x + move, ahead, {});
     shooting.evaluate(x - move, behind, {});
     normal.multiply(move, rows);
