@@ -73,13 +73,13 @@ def use_one_core() -> None:
         os.environ.pop(name, None)
 
 
-def run_study(text: str, *, may_miss: bool = False) -> list[dict[str, Any]]:
+def run_study(text: str, *words: object, may_miss: bool = False) -> list[dict[str, Any]]:
     """The results of a study, computed afresh. Unless it may miss, every run must be ok."""
     with tempfile.TemporaryDirectory() as folder:
         study = Path(folder, "study.toml")
         study.write_text(text)
         done = subprocess.run(
-            [PROGRAM, "run", study, "--json"], cwd=folder, capture_output=True, text=True
+            [PROGRAM, "run", study, "--json", *map(str, words)], cwd=folder, capture_output=True, text=True
         )
     if done.returncode not in (0, int(may_miss)):
         raise RuntimeError(done.stderr)

@@ -278,6 +278,7 @@ class Rig:
     samples: int = 100  # in the contact of the fastest shot, roughly
     stated: bool = True  # or else the study gives only masses and speeds
     striker: tuple[float, float] | None = None  # its mass and its highest speed; or else random
+    errors: float = 0.02  # the standard deviation of a gain, and of a light gate
 
     def has(self, *effects: str) -> bool:
         return any(each in effects for each in self.effect.split("+"))
@@ -297,7 +298,7 @@ class Rig:
         self.truth = self.law.draw(r, 1.2 * self.mass * fastest**2 / depth, depth, fastest)
         self.speeds = fastest * np.array([0.35, 0.6, 0.8, 1])
         self.step = self.period / self.samples
-        self.gain = 1 + 0.02 * r.normal() if self.has("gain") else 1
+        self.gain = 1 + self.errors * r.normal() if self.has("gain") else 1
         self.cutoff = r.uniform(1.5, 5) / self.period
         self.order = int(r.integers(1, 7))
         lowest = r.uniform(2, 4) / self.period
@@ -308,7 +309,7 @@ class Rig:
                 for ratio in (0.8, r.uniform(1.2, 1.6))
             ],
         }.get(next((each for each in ("load cell", "ringing") if self.has(each)), ""), [])
-        self.light_gate = 1 + 0.015 * r.normal() if self.has("light gate") else 1
+        self.light_gate = 1 + self.errors * r.normal() if self.has("light gate") else 1
         self.balance = 1 + 0.01 * r.normal() if self.has("balance") else 1
 
     def sensed(self, x: Array) -> tuple[Array, list[str]]:

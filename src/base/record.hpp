@@ -12,6 +12,8 @@ enum class Channel { displacement, velocity, acceleration, force };
 inline constexpr std::array<std::string_view, 4> kChannelNames = {"displacement", "velocity",
                                                                   "acceleration", "force"};
 
+inline constexpr int kMostModes = 20, kMostFilterOrder = 8;
+
 // A low-pass filter that a record has been through.
 struct Filter {
   enum class Kind { butterworth, bessel };
@@ -21,7 +23,15 @@ struct Filter {
   double cutoff = 0;       // in Hz, at -3 dB
   double cutoff_sd = 0;    // likewise
   bool phaseless = false;  // digital, and run forward and then backward; otherwise analogue
+
+  bool operator==(const Filter&) const = default;
 };
+
+// The filter of a channel frequency class of SAE J211.
+inline constexpr std::array kChannelClasses{60, 180, 600, 1000};
+constexpr Filter channel_filter(int channel_class) {
+  return {Filter::Kind::butterworth, 2, 2.0775 * channel_class, 0, true};
+}
 
 struct Signal {
   Channel channel = Channel::displacement;
@@ -29,7 +39,9 @@ struct Signal {
   std::optional<double> offset;  // measured = gain x true + offset; estimated when absent
   double offset_sd = 0;
   double gain = 1, gain_sd = 0;
-  bool drifts = false;  // the offset changes along a line, whose slope is estimated
+  bool drifts = false;        // the offset changes along a line, whose slope is estimated
+  double gain_tolerance = 0;  // see Record
+  bool newtons = false;       // its file says so, and it is no force per unit mass
 };
 
 // One measurement, which is all that an estimator may know of the system.
@@ -54,6 +66,8 @@ struct Record {
   int ringing = 0;  // modes to estimate in the last signal
   // The standard deviation of the load's white noise; estimated from the load when absent.
   std::optional<double> load_noise = 0;
+  // Standard deviations, as shares, that a fit leaves out and a prediction allows for.
+  double v0_tolerance = 0, mass_tolerance = 0;
 };
 
 }  // namespace hailpinn

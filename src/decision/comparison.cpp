@@ -6,6 +6,7 @@
 #include "decision/uncertain_law.hpp"
 #include "estimation/algebra.hpp"
 #include "estimation/change.hpp"
+#include "inverse/uncertainty/bootstrap.hpp"
 
 namespace hailpinn {
 namespace {
@@ -47,7 +48,8 @@ Comparison compare_laws(const MeasuredLaw& baseline, const MeasuredLaw& fresh,
   }
   Change difference(before, rows_for(terms, baseline, square_root(covariance_of(baseline))), after,
                     shrink.asDiagonal() * covariance_of(fresh) * shrink.asDiagonal(),
-                    groups_of(terms, baseline), criteria.scatter);
+                    groups_of(terms, baseline),
+                    std::hypot(criteria.scatter, baseline.misfit.value_or(0)));
   const bool damped = difference.was_clearly_there(kDamping);
   if (!damped)
     difference.make_absolute(kDamping, std::ranges::find(terms, kViscousTerm) - terms.begin());
@@ -77,7 +79,7 @@ Comparison compare_laws(const MeasuredLaw& baseline, const MeasuredLaw& fresh,
   allowed = std::clamp(allowed, -criteria.most_change, criteria.most_change);
   const bool other_size = std::abs(best.changes[kStiffness] - allowed) >
                           factor * std::sqrt(difference.solve(furthest).variances[kStiffness]);
-  result.matches = !other_shape && !other_size && (fresh.adequate || !baseline.adequate);
+  result.matches = !other_shape && !other_size && fresh.adequate;
   return result;
 }
 
@@ -102,7 +104,19 @@ bool same_form(const Problem& a, const Problem& b) {
   return !a.system.formula && !b.system.formula &&
          std::ranges::equal(a.unknown, b.unknown, {}, &Unknown::term, &Unknown::term) &&
          a.system.law.coefficients == b.system.law.coefficients && a.sign_width == b.sign_width &&
-         a.system.contact == b.system.contact && (!weighed || a.system.mass == b.system.mass);
+         a.assumed == b.assumed && a.system.contact == b.system.contact &&
+         (!weighed || a.system.mass == b.system.mass);
+}
+
+// One record is too little to find a rig from, so it is taken to be the baseline's, and to drift.
+Findings rig_of(const MeasuredLaw& baseline, const Problem& problem) {
+  const bool loose =
+      problem.mass_tolerance > 0 || std::ranges::any_of(problem.records, [](const Record& each) {
+        return each.v0_tolerance + each.signals[0].gain_tolerance > 0;
+      });
+  if (baseline.system.law.network) return {};
+  if (!problem.diagnose) return {.tolerances = loose};
+  return {.drift = true, .filter = baseline.filter, .modes = baseline.ringing, .tolerances = true};
 }
 
 Health health_of(const Comparison& nearest, const Criteria& criteria) {
@@ -113,6 +127,15 @@ Health health_of(const Comparison& nearest, const Criteria& criteria) {
 }
 
 }  // namespace
+
+MeasuredLaw as_baseline(MeasuredLaw law) {
+  if (law.alternatives.empty()) return law;
+  const MeasuredLaw own = std::move(law.alternatives[0]);
+  std::tie(law.system, law.terms, law.covariance, law.misfit) =
+      std::tie(own.system, own.terms, own.covariance, own.misfit);
+  law.alternatives.clear();
+  return law;
+}
 
 Problem refit_problem(const MeasuredLaw& baseline, std::vector<Record> records) {
   Problem problem{baseline.system, {}, {}, std::move(records)};
@@ -150,6 +173,9 @@ Diagnosis diagnose(std::span<const MeasuredLaw> baselines, const std::vector<Rec
   for (const MeasuredLaw& baseline : baselines) {
     Problem problem = refit_problem(baseline, records);
     problem.hinted_lead_in = criteria.hinted_lead_in;
+    problem.diagnose = criteria.diagnose;
+    problem.mass_tolerance = criteria.mass_tolerance;
+    problem.assumed = rig_of(baseline, problem);
     auto refit = std::ranges::find_if(
         refits, [&](const Refit& each) { return same_form(each.problem, problem); });
     if (refit == refits.end()) {
@@ -176,7 +202,7 @@ Diagnosis diagnose(std::span<const MeasuredLaw> baselines, const std::vector<Rec
   }
   if (result.nearest < 0) return result;
   result.health = health_of(result.comparisons[result.nearest], criteria);
-  result.problem = std::move(refits[chosen].problem);
+  result.problem = as_fitted(std::move(refits[chosen].problem), refits[chosen].fit);
   result.fit = std::move(refits[chosen].fit);
   return result;
 }

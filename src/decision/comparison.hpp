@@ -11,7 +11,9 @@ struct Criteria {
   double scatter = 0;          // between healthy panels, as a share of stiffness and of damping
   double loss = 0.05;          // of stiffness, that the verdict `healthy` must rule out
   double most_change = 0.5;    // of stiffness, beyond which it is another substrate
-  bool hinted_lead_in = true;  // see Problem
+  bool hinted_lead_in = true;  // see Problem, as for the next two
+  bool diagnose = false;
+  double mass_tolerance = 0;
 };
 
 // Changes are shares of the baseline, with intervals at 1 - level.
@@ -39,6 +41,9 @@ struct Diagnosis {
 
   [[nodiscard]] bool alarm() const { return health > Health::inconclusive; }
 };
+
+// The law as it was fitted with the tolerances of its records.
+MeasuredLaw as_baseline(MeasuredLaw law);
 
 // The records, with the terms of the baseline to be fitted afresh.
 Problem refit_problem(const MeasuredLaw& baseline, std::vector<Record> records);

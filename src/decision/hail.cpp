@@ -22,7 +22,6 @@ double iec_speed(double diameter) {
 }
 
 double terminal_speed(double diameter, double drag_coefficient, double air_density) {
-  constexpr double kGravity = 9.80665;
   const double area = std::numbers::pi * diameter * diameter / 4;
   return std::sqrt(2 * hailstone_mass(diameter) * kGravity /
                    (air_density * drag_coefficient * area));

@@ -16,22 +16,28 @@ Summary summary_or_unstopped(const System& system, const Shot& shot) {
   }
 }
 
-std::vector<Spread> outcomes(const MeasuredLaw& law, const Shot& shot, const Summary& summary,
-                             const Sampling& sampling, const ShotDoubts& doubts) {
-  System system = law.system;
+namespace {
+
+// What the striker brings.
+double energy_of(const System& system, const Shot& shot) {
+  return system.unilateral() && shot.u0 == 0 ? system.mass.value_or(1) * shot.v0 * shot.v0 / 2 : 0;
+}
+
+Eigen::VectorXd listed(const System& system, const Shot& shot, const Summary& summary) {
   const bool lossy =
       system.formula || system.law.has(Role::damping) || system.law.has(Role::hysteretic);
+  const double kept = std::isnan(summary.restitution) ? 0
+                      : lossy                         ? std::pow(summary.restitution, 2)
+                                                      : 1;
+  return Eigen::Vector3d(summary.peak_force, summary.peak_displacement,
+                         energy_of(system, shot) * (1 - kept));
+}
+
+// By the covariance of one law.
+std::vector<Spread> spreads_of(const MeasuredLaw& law, const Shot& shot, const Summary& summary,
+                               const Sampling& sampling, const ShotDoubts& doubts) {
+  System system = law.system;
   Shot fired = shot;
-  const auto energy = [&] {
-    return system.unilateral() && shot.u0 == 0 ? system.mass.value_or(1) * fired.v0 * fired.v0 / 2
-                                               : 0;
-  };
-  const auto listed = [&](const Summary& each) -> Eigen::VectorXd {
-    const double kept = std::isnan(each.restitution) ? 0
-                        : lossy                      ? std::pow(each.restitution, 2)
-                                                     : 1;
-    return Eigen::Vector3d(each.peak_force, each.peak_displacement, energy() * (1 - kept));
-  };
   const Eigen::Index terms = std::ssize(law.terms), size = terms + (doubts.any() ? 3 : 0);
   Eigen::MatrixXd covariance = Eigen::MatrixXd::Zero(size, size);
   covariance.topLeftCorner(terms, terms) = covariance_of(law);
@@ -46,10 +52,10 @@ std::vector<Spread> outcomes(const MeasuredLaw& law, const Shot& shot, const Sum
       if (system.mass) system = with_striker(system, *system.mass * std::exp(change[terms + 1]));
       system.set_gravity(system.gravity + change[terms + 2]);
     }
-    return listed(summary_or_unstopped(system, fired));
+    return listed(system, fired, summary_or_unstopped(system, fired));
   };
   // The caller's solver may be coarser than ours, which must not pass for a bend.
-  const Eigen::VectorXd estimates = listed(summary);
+  const Eigen::VectorXd estimates = listed(system, shot, summary);
   const Eigen::VectorXd own = size == 0 ? estimates : quantities(Eigen::VectorXd::Zero(size));
   const Eigen::VectorXd gap =
       (estimates - own).allFinite() ? Eigen::VectorXd(estimates - own) : Eigen::VectorXd::Zero(3);
@@ -61,7 +67,63 @@ std::vector<Spread> outcomes(const MeasuredLaw& law, const Shot& shot, const Sum
   std::vector<Spread> spreads = propagate(
       covariance, law.degrees_of_freedom,
       [&](const Eigen::VectorXd& change) -> Eigen::VectorXd { return quantities(change) + gap; },
-      estimates, 1e-6 * Eigen::Vector3d(own[0], own[1], energy()), fewer);
+      estimates, 1e-6 * Eigen::Vector3d(own[0], own[1], energy_of(law.system, shot)), fewer);
+  return spreads;
+}
+
+// No record has shown that a real law keeps its form. The standard deviations are for each factor e
+// beyond the records, and were set on synthetic laws that no fit has.
+double doubt_beyond(const MeasuredLaw& law, const Shot& shot, const Summary& summary) {
+  constexpr double kByDepth = 0.12, kBySpeed = 0.015;
+  const auto beyond = [](double value, double most) {
+    return std::log(std::max(value / most, 1.0));
+  };
+  return std::hypot(kByDepth * beyond(summary.peak_displacement, law.reach()),
+                    kBySpeed * beyond(std::abs(shot.v0), law.fastest.value_or(kInfinity)));
+}
+
+// Draws from each alternative by its weight, and then for what none of them knows.
+std::vector<Spread> pooled_spreads(const MeasuredLaw& law, const Shot& shot, const Summary& summary,
+                                   const Sampling& sampling, const ShotDoubts& doubts) {
+  const Eigen::VectorXd estimates = listed(law.system, shot, summary);
+  const double further = doubt_beyond(law, shot, summary), energy = energy_of(law.system, shot);
+  std::array<std::vector<double>, kOutcomeNames.size()> draws;
+  Random random(sampling.seed, Purpose::noise);
+  for (const MeasuredLaw& each :
+       law.alternatives.empty() ? std::span(&law, 1) : std::span(law.alternatives)) {
+    const Sampling share{static_cast<int>(std::ceil(each.weight * sampling.draws)), sampling.seed};
+    const std::vector<Spread> spreads =
+        spreads_of(each, shot, summary_or_unstopped(each.system, shot), share, doubts);
+    const double sd = std::hypot(each.misfit.value_or(0), further);
+    for (int i = 0; i < share.draws; ++i) {
+      for (const size_t q : {0, 1}) {
+        const double peak = spreads[q].draw(random);
+        draws[q].push_back(std::isnan(peak) ? kInfinity : peak * std::exp(sd * random.normal()));
+      }
+      // A share of a loss that is all but zero would be no doubt at all.
+      const double lost = spreads[2].draw(random);
+      draws[2].push_back(
+          std::clamp(lost + sd * std::sqrt(energy * std::max(lost, 0.1 * energy)) * random.normal(),
+                     0.0, doubts.any() ? kInfinity : energy));
+    }
+  }
+  std::vector<Spread> pooled;
+  for (Eigen::Index q = 0; std::vector<double>& each : draws)
+    pooled.emplace_back(estimates[q++], std::move(each));
+  return pooled;
+}
+
+}  // namespace
+
+std::vector<Spread> outcomes(const MeasuredLaw& law, const Shot& shot, const Summary& summary,
+                             const Sampling& sampling, const ShotDoubts& doubts) {
+  std::vector<Spread> spreads;
+  if (is_backed(law, summary)) {
+    spreads = (law.misfit ? pooled_spreads : spreads_of)(law, shot, summary, sampling, doubts);
+  } else {
+    for (const double estimate : listed(law.system, shot, summary))
+      spreads.emplace_back(estimate, kNotKnown, law.degrees_of_freedom);
+  }
   // A duration that ends in contact leaves open what the striker will lose.
   if (shot.duration && std::isnan(summary.restitution)) spreads[2] = {kNotKnown, 0, 0};
   return spreads;

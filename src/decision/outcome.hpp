@@ -24,8 +24,15 @@ struct ShotDoubts {
   [[nodiscard]] bool any() const { return speed > 0 || mass > 0 || gravity > 0; }
 };
 
-// In the order of kOutcomeNames. `summary` is that of the law itself. The energy is what a striker
-// has lost when it leaves: all of it if it never does, and nothing if the shot is no impact.
+// How far beyond the depth of real records a result has an interval.
+inline constexpr double kFurthestBacked = 2;
+[[nodiscard]] inline bool is_backed(const MeasuredLaw& law, const Summary& summary) {
+  return !law.misfit || summary.peak_displacement <= kFurthestBacked * law.reach();
+}
+
+// In the order of kOutcomeNames, with all the doubt that the law has. `summary` is that of the law
+// itself. The energy is what a striker has lost when it leaves: all of it if it never does, and
+// nothing if the shot is no impact.
 std::vector<Spread> outcomes(const MeasuredLaw& law, const Shot& shot, const Summary& summary,
                              const Sampling& sampling, const ShotDoubts& doubts = {});
 

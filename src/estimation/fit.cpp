@@ -51,7 +51,7 @@ FitSummary fit(Calibration& at, History* history, const FitBudget& budget) {
     const Outcome outcome = minimise(problem, history, budget);
     const Calibration before = std::exchange(at, with_residual_noise(problem));
     double change = 1;  // the largest factor between a level of noise and the one before
-    summary.deviance = 0;
+    summary.deviance = summary.prior_deviance = 0;
     for (size_t r = 0; r < at.records.size(); ++r) {
       for (size_t c = 0; const Sensor& sensor : at.records[r].sensors) {
         const double ratio = sensor.noise / before.records[r].sensors[c++].noise;
@@ -59,12 +59,14 @@ FitSummary fit(Calibration& at, History* history, const FitBudget& budget) {
         summary.deviance += 2 * count_present(sensor.measured) * std::log(sensor.noise);
       }
       for (const auto& [state, prior] : at.records[r].priors)
-        summary.deviance += std::pow((at.records[r].states[state] - prior.mean) / prior.sd, 2);
+        summary.prior_deviance +=
+            std::pow((at.records[r].states[state] - prior.mean) / prior.sd, 2);
     }
     for (int j = 0; j < at.size(); ++j) {
       if (const auto& prior = at.parameters[j].prior)
-        summary.deviance += std::pow((at.values[j] - prior->mean) / prior->sd, 2);
+        summary.prior_deviance += std::pow((at.values[j] - prior->mean) / prior->sd, 2);
     }
+    summary.deviance += summary.prior_deviance;
     // Damped parameters may creep on along a valley in which the signals stay as they are.
     const bool creeping = scaled && change < 1.002;
     // Weights that are 15 % off cost about 1 % in precision.

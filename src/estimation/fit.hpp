@@ -15,7 +15,8 @@ struct FitBudget {
 
 struct FitSummary {
   bool converged = false;
-  double deviance = 0;  // -2 log likelihood for white noise, less a constant
+  double deviance = 0;        // -2 log likelihood for white noise, less a constant
+  double prior_deviance = 0;  // the part of that which is from the priors
 };
 
 // Descends and estimates the noise levels in turn. Throws Failure if the model has no answer.

@@ -1,7 +1,6 @@
 #include "estimation/spread.hpp"
 
 #include "base/interrupt.hpp"
-#include "base/random.hpp"
 #include "base/statistics.hpp"
 #include "estimation/algebra.hpp"
 
@@ -39,7 +38,7 @@ Spread::Spread(double estimate, std::vector<double> draws) : sorted_(std::move(d
 }
 
 double Spread::chance_above(double limit) const {
-  if (std::isnan(interval_.estimate)) return kNotKnown;
+  if (std::isnan(interval_.estimate) || std::isnan(interval_.low)) return kNotKnown;
   if (!sorted_.empty()) {
     return static_cast<double>(sorted_.end() - std::ranges::upper_bound(sorted_, limit)) /
            static_cast<double>(sorted_.size());
@@ -48,6 +47,13 @@ double Spread::chance_above(double limit) const {
   const double distance = (limit - interval_.estimate) / interval_.sd;
   const double tail = fisher_tail(1, degrees_, distance * distance) / 2;
   return distance > 0 ? tail : 1 - tail;
+}
+
+double Spread::draw(Random& random) const {
+  if (!sorted_.empty())
+    return sorted_[static_cast<size_t>(random.uniform() * static_cast<double>(sorted_.size()))];
+  static const double normal = half_width_factor(1e9);
+  return interval_.estimate + (interval_.high - interval_.estimate) / normal * random.normal();
 }
 
 std::vector<Spread> propagate(const MatrixXd& covariance, double degrees,

@@ -2,6 +2,7 @@
 
 // From the uncertainty of some parameters to that of anything computed with them.
 
+#include "base/random.hpp"
 #include "estimation/intervals.hpp"
 
 namespace hailpinn {
@@ -14,6 +15,7 @@ class Spread {
 
   [[nodiscard]] const Interval& interval() const { return interval_; }  // at 95 %
   [[nodiscard]] double chance_above(double limit) const;
+  [[nodiscard]] double draw(Random& random) const;
 
  private:
   Interval interval_;

@@ -3,6 +3,7 @@
 // The steps of identify(), for searches that fit many laws and report one.
 
 #include "base/error.hpp"
+#include "estimation/misfit.hpp"
 #include "inverse/identify.hpp"
 #include "inverse/shooting/refine.hpp"
 
@@ -24,6 +25,7 @@ struct Attempt {
 
   // Whether it may have stopped at a false optimum, which leaves more than the records' own noise.
   [[nodiscard]] bool suspect() const;
+  [[nodiscard]] Misfit misfit() const { return Misfit(by_shooting(setup, fit.estimate)); }
 };
 
 // The first result, unless it fails, or leaves room for a second that turns out better.
@@ -48,7 +50,21 @@ auto choose(First make_first, Room leaves_room, Second make_second, Better bette
 // The generous reading must lower the deviance by more than its extra unknowns would by chance.
 bool earns_its_unknowns(const Attempt& generous, const Attempt& plain);
 
+// The best of the readings and the methods, on the rig as it is stated.
+Attempt best_attempt(const Problem& problem, const IdentifyOptions& options);
+
+class Ranking;
+
+// What a diagnosis has found beside the fit.
+struct Evidence {
+  std::vector<Spike> spikes;
+  const Ranking* ranking = nullptr;  // of other laws and rigs
+  std::string better_law;
+  double better_misfit = 0;
+};
+
 // The intervals, verdicts and predictions of a fit.
-Identification conclude(const Problem& problem, Attempt attempt, const IdentifyOptions& options);
+Identification conclude(const Problem& problem, Attempt attempt, const IdentifyOptions& options,
+                        const Evidence& evidence = {});
 
 }  // namespace hailpinn

@@ -53,9 +53,12 @@ struct SavedFit {
   std::shared_ptr<const ForceNetwork> network;
   Estimate estimate;
   int rival = -1;  // in Problem::rivals, if the law is one of them
+  Findings findings;
+  std::vector<Spike> spikes;
 
   static auto members(auto& x) {
-    return std::tie(x.reading, x.const_holds_offset, x.unknown, x.network, x.estimate, x.rival);
+    return std::tie(x.reading, x.const_holds_offset, x.unknown, x.network, x.estimate, x.rival,
+                    x.findings, x.spikes);
   }
 };
 
@@ -65,6 +68,10 @@ struct Identification {
   bool adequate = true;
   bool methods_agree = true;  // the method's estimate and that of the shooting pass
   std::vector<std::string> notes;
+  double misfit = 0;                     // the share of the signals that is left beyond white noise
+  std::vector<std::string> rig_effects;  // that were found, and not stated
+  std::string better_law;                // if one explains most of that misfit
+  MeasuredLaw backing;  // what measured_law() has beside the law and its covariance
 
   std::vector<TermResult> terms;              // in the order of Problem::unknown, learned ones last
   std::vector<double> covariance;             // terms x terms
@@ -80,13 +87,12 @@ struct Identification {
   double degrees_of_freedom = 0;
 
   [[nodiscard]] MeasuredLaw measured_law() const {
-    MeasuredLaw law{system,
-                    {},
-                    covariance,
-                    degrees_of_freedom,
-                    force_curve.u.front(),
-                    force_curve.u.back(),
-                    converged && adequate};
+    MeasuredLaw law = backing;
+    std::tie(law.system, law.covariance, law.degrees_of_freedom) =
+        std::tie(system, covariance, degrees_of_freedom);
+    law.u_low = force_curve.u.front();
+    law.u_high = force_curve.u.back();
+    law.adequate = converged && adequate;
     for (const TermResult& term : terms) law.terms.push_back(term.term);
     return law;
   }

@@ -7,114 +7,78 @@
 #include "base/stopwatch.hpp"
 #include "base/text.hpp"
 #include "estimation/profile.hpp"
-#include "inverse/attempt.hpp"
-#include "inverse/discovery/network_growth.hpp"
+#include "inverse/diagnosis/alternatives.hpp"
+#include "inverse/diagnosis/despiked.hpp"
+#include "inverse/diagnosis/explain.hpp"
+#include "inverse/diagnosis/suspects.hpp"
+#include "inverse/diagnosis/verdict.hpp"
 #include "inverse/discovery/network_layout.hpp"
-#include "inverse/rig/rig_fit.hpp"
-#include "inverse/shooting/refine.hpp"
-#include "inverse/starts/methods.hpp"
 #include "inverse/uncertainty/assessment.hpp"
 #include "inverse/uncertainty/prediction.hpp"
 
 namespace hailpinn {
 namespace {
 
-constexpr double kMostUnexplained = 0.1;
-constexpr double kClearGain = 9;  // in deviance: three standard deviations
-
-}  // namespace
-
-Attempt::Attempt(Setup reading, Method by, const IdentifyOptions& options, const FitBudget& budget,
-                 Values rig)
-    : setup(std::move(reading)), method(setup.bare ? by : Method::shooting) {
-  if (!setup.bare) {
-    fit = fit_on_rig(setup, options.seed, history, budget, rig);
-    first = fit.estimate.coefficients;
-    return;
-  }
-  Estimate start =
-      method == Method::two_phase
-          ? fit_two_phase(setup, options.two_phase, options.seed, history)
-          : (method == Method::pinn ? fit_networks : regress)(setup, options.seed, history);
-  first = start.coefficients;
-  fit = refine(setup, std::move(start), &history, budget);
-  grow_network(setup, fit, options.correlated);
+void note_stretches(const RecordResult& record, Identification& result) {
+  if (record.stretches == 1) return;
+  result.notes.push_back(
+      formatted("{}: one pass magnifies errors too much, so its curve and RMSE are those of {} "
+                "joined stretches",
+                record.name, record.stretches));
 }
 
-Attempt::Attempt(Setup reading, Estimate start, const FitBudget& budget)
-    : setup(std::move(reading)), method(Method::shooting), first(start.coefficients) {
-  fit = refine(setup, std::move(start), &history, budget);
-}
-
-bool Attempt::suspect() const {
-  for (size_t r = 0; r < setup.tracks.size(); ++r) {
-    for (size_t c = 0; const Trace& trace : setup.tracks[r].traces) {
-      if (fit.estimate.motions[r].noises[c++] > std::max(2.5 * trace.noise, 0.02 * trace.size))
-        return true;
-    }
-  }
-  return !fit.converged;
-}
-
-bool earns_its_unknowns(const Attempt& generous, const Attempt& plain) {
-  const double gain = plain.fit.deviance - generous.fit.deviance,
-               chance = kClearGain + 2 * plain.setup.doubts;
-  if (!(gain > chance)) return false;
-  const Covariance covariance(by_shooting(generous.setup, generous.fit.estimate), true);
-  double inflation = 1;
-  for (int j = 0; j < generous.setup.terms(); ++j)
-    inflation = std::max(inflation, covariance.inflation(j));
-  return gain > chance * inflation;
-}
-
-namespace {
-
-Attempt best_reading(const Problem& problem, Method method, const IdentifyOptions& options) {
-  const auto attempt = [&](Reading reading) {
-    return Attempt(Setup(problem, reading), method, options);
-  };
-  if (!problem.hinted_lead_in && problem.system.unilateral()) return attempt(Reading::plain);
-  return choose([&] { return attempt(Reading::plain); },
-                [](const Attempt& plain) { return plain.setup.doubts > 0; },
-                [&] { return attempt(Reading::generous); }, earns_its_unknowns);
-}
-
-// A poor fit is tried again from another method's estimate before the law takes the blame.
-Attempt best_attempt(const Problem& problem, const IdentifyOptions& options) {
-  // The published method is there to be compared with, so nothing stands in for it.
-  if (options.method == Method::two_phase)
-    return {Setup(problem, Reading::plain), options.method, options};
-  if (!is_bare(problem)) return best_reading(problem, Method::shooting, options);
-  const Method other = options.method == Method::pinn ? Method::shooting : Method::pinn;
-  const auto better = [](const Attempt& second, const Attempt& first) {
-    return second.fit.converged && second.fit.deviance < first.fit.deviance - kClearGain;
-  };
-  return choose([&] { return best_reading(problem, options.method, options); },
-                std::mem_fn(&Attempt::suspect),
-                [&] { return best_reading(problem, other, options); }, better);
-}
-
-void judge_record(const RecordResult& record, const Track& track, Identification& result) {
-  for (size_t c = 0; c < record.channels.size(); ++c) {
-    const ChannelResult& channel = record.channels[c];
-    const Values values = track.traces[c].values;
-    const bool all_noise = channel.rmse > 0.95 * std::abs(track.record->signals[c].gain) *
-                                              rms_about(values, mean_of(values));
-    if (channel.unexplained < kMostUnexplained && !all_noise) continue;
-    result.adequate = false;
-    const std::string_view name = kChannelNames[static_cast<int>(channel.channel)];
+void note_evidence(const Problem& problem, const Attempt& attempt, const Evidence& evidence,
+                   Identification& result) {
+  if (const auto& spikes = evidence.spikes; !spikes.empty()) {
+    const Record& first = problem.records[spikes[0].record];
+    result.rig_effects.emplace_back("spikes");
     result.notes.push_back(
-        all_noise
-            ? formatted("{}: the law explains next to nothing of the {}", record.name, name)
-            : formatted("{}: the law leaves {:.0f} % of the {} unexplained, beyond white noise",
-                        record.name, 100 * channel.unexplained, name));
+        formatted("{} left out, {} in {} at {:.6g} s",
+                  spikes.size() == 1 ? "a spike was" : formatted("{} spikes were", spikes.size()),
+                  spikes.size() == 1 ? "which is" : "of which one is", first.name,
+                  first.origin + first.time[spikes[0].sample]));
   }
-  if (record.stretches > 1) {
-    result.notes.push_back(
-        formatted("{}: one pass magnifies errors too much, so its curve and RMSE are those of {} "
-                  "joined stretches",
-                  record.name, record.stretches));
+  for (auto& [name, sentence] : describe(attempt.setup, attempt.fit.estimate)) {
+    result.rig_effects.push_back(std::move(name));
+    result.notes.push_back(std::move(sentence));
   }
+  result.better_law = evidence.better_law;
+  if (evidence.better_law.empty()) return;
+  result.notes.push_back(
+      formatted("the law {} would fit better: it leaves {} unexplained, and this one {:.2g} %",
+                evidence.better_law,
+                evidence.better_misfit > 0 ? formatted("{:.2g} %", 100 * evidence.better_misfit)
+                                           : "only noise",
+                100 * result.misfit));
+}
+
+// All that a prediction needs to know beside the covariance.
+void add_backing(const Problem& problem, const Attempt& attempt, const Evidence& evidence,
+                 const Misfit& misfit, bool correlated, Identification& result) {
+  const Setup& setup = attempt.setup;
+  MeasuredLaw& law = result.backing;
+  double tolerance = 0;
+  for (const Track& track : setup.tracks) {
+    const Record& record = *track.record;
+    law.fastest = std::max(
+        {law.fastest.value_or(0), track.speed * !track.impact, record.v0.value_or(track.start.v)});
+    law.lightest = std::min(law.lightest.value_or(kInfinity), track.mass);
+    law.heaviest = std::max(law.heaviest.value_or(0), track.mass);
+    tolerance =
+        std::max(tolerance, std::hypot(record.v0_tolerance, record.signals[0].gain_tolerance,
+                                       std::max(record.mass_tolerance, problem.mass_tolerance)));
+  }
+  if (!setup.system.mass) law.lightest = law.heaviest = std::nullopt;
+  if ((tolerance == 0 && !problem.diagnose) || problem.assumed.tolerances) return;
+  law.tolerance = tolerance;
+  law.misfit = doubt_of_misfit(setup, misfit);
+  law.filter = setup.findings.filter;
+  law.ringing = setup.findings.modes;
+  if (const auto cutoff = std::ranges::find(result.rig, "cutoff", &RigResult::name);
+      law.filter.order > 0 && cutoff != result.rig.end())
+    std::tie(law.filter.cutoff, law.filter.cutoff_sd) = std::tie(cutoff->estimate, cutoff->sd);
+  if (result.adequate) law.alternatives = alternatives(attempt, evidence.ranking, correlated);
+  if (law.alternatives.empty()) law.stand_alone();
 }
 
 // The regression that starts `shooting` is no estimate of its own, so it is not compared.
@@ -173,14 +137,20 @@ void note_clocks(const Setup& setup, const Covariance& covariance, Identificatio
 Identification identify(const Problem& problem, const IdentifyOptions& options) {
   const OwnTime watch;
   check(problem);
-  Attempt attempt = best_attempt(problem, options);
+  Despiked clean(problem);
+  Attempt attempt = naming_impulse(*clean, [&] { return best_attempt(*clean, options); });
+  if (clean.remove_after(attempt)) attempt = best_attempt(*clean, options);
+  const Explanation explanation(*clean, attempt, options);
   const double seconds = watch.seconds();
-  Identification result = conclude(problem, std::move(attempt), options);
+  Evidence evidence = explanation.evidence();
+  evidence.spikes = clean.spikes();
+  Identification result = conclude(*clean, std::move(attempt), options, evidence);
   result.fit_seconds = seconds;
   return result;
 }
 
-Identification conclude(const Problem& problem, Attempt attempt, const IdentifyOptions& options) {
+Identification conclude(const Problem& problem, Attempt attempt, const IdentifyOptions& options,
+                        const Evidence& evidence) {
   const Setup& setup = attempt.setup;
   const Estimate& estimate = attempt.fit.estimate;
   Estimate reported = estimate;
@@ -194,14 +164,19 @@ Identification conclude(const Problem& problem, Attempt attempt, const IdentifyO
   result.system.law = without_spare_units(result.system.law);
   result.system.set_gravity(setup.gravity);
   result.history = std::move(attempt.history);
-  result.fit = {setup.reading, problem.const_holds_offset, setup.unknown, setup.system.law.network,
-                estimate};
+  result.fit = {setup.reading,  problem.const_holds_offset,
+                setup.unknown,  setup.system.law.network,
+                estimate,       -1,
+                setup.findings, evidence.spikes};
   if (!result.converged) result.notes.emplace_back("the fit was still moving at its last step");
 
   Covariance covariance(by_shooting(setup, estimate), options.correlated);
   covariance.add_systematic_errors();
   result.terms = assess_terms(setup, reported.coefficients, covariance);
   result.rig = assess_rig(setup, covariance);
+  const Misfit misfit(covariance.optimum());
+  result.misfit = misfit.share;
+  note_evidence(problem, attempt, evidence, result);
   note_clocks(setup, covariance, result);
   note_isolation(setup, result);
   result.degrees_of_freedom = covariance.degrees_of_freedom();
@@ -210,9 +185,9 @@ Identification conclude(const Problem& problem, Attempt attempt, const IdentifyO
     if (record.test) {
       result.records.push_back(predict_record(setup, reported, record));
     } else {
-      result.records.push_back(
-          assess_record(setup, reported, own_rows ? *own_rows : covariance.rows(), r, covariance));
-      judge_record(result.records.back(), setup.tracks[r++], result);
+      result.records.push_back(assess_record(
+          setup, reported, own_rows ? *own_rows : covariance.rows(), r++, covariance));
+      note_stretches(result.records.back(), result);
     }
   }
   compare_methods(attempt, options.method, result);
@@ -228,6 +203,8 @@ Identification conclude(const Problem& problem, Attempt attempt, const IdentifyO
       (covariance.of_parameters() - covariance.of_parameters_by_noise())
           .topLeftCorner(plain, plain);
   if (options.profile) result.profiles.resize(result.terms.size(), {{}, {}, kNotKnown, kNotKnown});
+  judge(setup, result);
+  add_backing(problem, attempt, evidence, misfit, options.correlated, result);
   return result;
 }
 

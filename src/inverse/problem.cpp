@@ -11,6 +11,11 @@ constexpr int kFewestSamples = 8;
 
 }  // namespace
 
+void remove_spikes(Problem& problem, std::span<const Spike> spikes) {
+  for (const auto& [record, signal, sample] : spikes)
+    problem.records[record].signals[signal].values[sample] = kNotKnown;
+}
+
 Unknown typed_unknown(const System& system, Term term) {
   const NamedLaw* named = find_in_catalogue(system.formula->text);
   if (!named) return {term};
@@ -65,6 +70,8 @@ void check_record(const Problem& problem, const Record& record) {
   for (const Signal& signal : record.signals) {
     const std::string_view name = kChannelNames[static_cast<int>(signal.channel)];
     const auto count = std::ranges::count_if(signal.values, finite);
+    if (signal.newtons && signal.channel == Channel::force && !record.mass && !problem.system.mass)
+      refuse("its force is in newtons, so the mass that it acts on is needed: give system.mass");
     if (signal.values.size() != record.time.size()) refuse("its columns differ in length");
     if (count < fewest) {
       refuse(formatted("its {} has {} samples, and at least {} are needed", name, count, fewest));

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "base/record.hpp"
+#include "inverse/rig/findings.hpp"
 #include "inverse/unknown.hpp"
 #include "physics/system.hpp"
 
@@ -27,7 +28,12 @@ struct Problem {
   bool odd = false;                    // a network that is learned has odd symmetry
   bool const_holds_offset = true;      // where the two can stand in for each other
   double mass_sd = 0, gravity_sd = 0;  // of the system's
+  double mass_tolerance = 0;           // see Record
   std::vector<Rival> rivals;
+  Findings assumed;       // of the rig, beside what the records state
+  bool diagnose = false;  // look for the cause of a misfit, since the rig may not be as stated
+  // The laws that identify() may name as better. Compiling them takes longer than most fits.
+  std::function<std::vector<Rival>()> catalogue;
 
   [[nodiscard]] bool seeks(Term term) const {
     return std::ranges::find(unknown, term, &Unknown::term) != unknown.end();
@@ -35,9 +41,14 @@ struct Problem {
   [[nodiscard]] bool has(Term term) const { return seeks(term) || system.law.has(term); }
 };
 
+// A sample that a fit leaves out.
+struct Spike {
+  size_t record, signal, sample;
+};
+void remove_spikes(Problem& problem, std::span<const Spike> spikes);
+
 // A test record gives its start state from this many samples, which are not scored.
 inline constexpr int kStartSamples = 50;
-inline constexpr int kMostModes = 20, kMostFilterOrder = 8;
 
 // A parameter of the system's typed law, with the bounds that the catalogue has for it.
 Unknown typed_unknown(const System& system, Term term);

@@ -69,28 +69,29 @@ void Track::span_bounces(bool all) {
   bounces = all ? isolated->bounces : std::span<const Bounce>();
 }
 
-Setup::Setup(const Problem& problem, Reading how)
-    : system(problem.system),
-      unknown(problem.unknown),
+Setup::Setup(const Problem& whole, Reading how, const Findings& found)
+    : system(whole.system),
+      unknown(whole.unknown),
       reading(how),
-      bare(is_bare(problem)),
-      gravity(problem.system.gravity),
-      mass_sd(problem.mass_sd),
-      gravity_sd(problem.gravity_sd) {
+      bare(is_bare(whole)),
+      gravity(whole.system.gravity),
+      mass_sd(whole.mass_sd),
+      gravity_sd(whole.gravity_sd),
+      findings(found),
+      stated{bare, gravity, mass_sd, whole.mass_tolerance} {
   system.load = {};
   system.set_gravity(0);
   for (const Unknown& each : unknown) {
     if (!is_typed(each.term)) system.law.coefficients[each.term] = each.weight < 0 ? 0 : 1;
   }
-  for (const Record& record : problem.records) {
+  for (const Record& record : whole.records) {
     if (!record.test) tracks.push_back(open(record));
   }
-  hold_offsets(problem);
+  hold_offsets(whole);
   double slowest = 0;
   for (Track& track : tracks) {
     if (track.impact) doubts += find_first_contact(track, reading, !bare);
     draw(track);
-    if (!bare) track.rig = lay_out(*this, track, rig);
     if (slowest == 0 || (track.speed > 0 && track.speed < slowest)) slowest = track.speed;
   }
   // Where first contact is only hinted at, the force curve could start at either of two roots. A
@@ -100,8 +101,30 @@ Setup::Setup(const Problem& problem, Reading how)
     if (hinted && each.term == find_term("u") && each.upper > 0)
       each.lower = std::max(each.lower, 0.0);
   }
-  system.law.sign_width = problem.sign_width.value_or(kSignWidthShare * slowest);
-  start_network(*this, problem.odd);
+  system.law.sign_width = whole.sign_width.value_or(kSignWidthShare * slowest);
+  lay_out_rig();
+  start_network(*this, whole.odd);
+}
+
+void Setup::amend(Track& track) const {
+  track.amended =
+      findings == Findings{} ? nullptr : std::make_shared<Record>(amended(*track.stated, findings));
+  track.record = track.amended ? track.amended.get() : track.stated;
+  track.gravity = gravity;
+  const bool smeared = track.record->filter.order > 0 || track.record->ringing > 0;
+  track.onset_doubt = smeared ? kInfinity : track.jump_doubt;
+}
+
+void Setup::lay_out_rig() {
+  bare = stated.bare && !system.formula && findings == Findings{};
+  gravity = findings.gravity ? kGravity : stated.gravity;
+  const double share = std::max(findings.calibration, findings.tolerances * stated.mass_tolerance);
+  mass_sd = std::max(stated.mass_sd, share * system.mass.value_or(0));
+  rig.clear();
+  for (Track& track : tracks) {
+    amend(track);
+    track.rig = bare ? RigLayout{} : lay_out(*this, track, rig);
+  }
 }
 
 bool Setup::has(Term term) const {
@@ -110,12 +133,13 @@ bool Setup::has(Term term) const {
 
 Track Setup::open(const Record& given) const {
   const bool strikes = system.unilateral() && given.load.empty() && given.u0.value_or(0) == 0;
-  auto isolated = isolate(given, strikes, gravity);
+  auto isolated = isolate(given, strikes, stated.gravity);
   const Record& record = isolated ? isolated->record : given;
   Track track{&record, record.time, usual_step(record.time)};
   track.isolated = std::move(isolated);
+  track.stated = &record;
   track.mass = record.mass.value_or(mass());
-  track.gravity = gravity;
+  track.gravity = stated.gravity;
   track.load = load_spline(record.time, record.load);
   track.start = {record.time[0], record.u0.value_or(0), record.v0.value_or(0)};
   track.impact = strikes;
@@ -221,8 +245,9 @@ Track Setup::test_track(const Record& record, const Estimate& fit) const {
       found = true;
     }
   }
-  if (track.impact) find_first_contact(track, reading, !bare);
+  if (track.impact) find_first_contact(track, reading, !stated.bare);
   draw(track);
+  amend(track);
   // What only this record has cannot be estimated from it, and is left out.
   std::vector<RigUnknown> known = rig;
   if (!bare) track.rig = lay_out(*this, track, known, false);
@@ -234,9 +259,22 @@ Setup Setup::under(const Rival& rival) const {
   other.system.formula = rival.formula;
   other.system.parameters = rival.parameters;
   other.unknown = rival.unknown;
-  other.bare = false;
-  for (Track& track : other.tracks) track.rig = lay_out(other, track, other.rig);
+  other.lay_out_rig();
   return other;
+}
+
+Setup Setup::with(const Findings& found) const {
+  Setup other = *this;
+  other.findings = found;
+  other.lay_out_rig();
+  return other;
+}
+
+void Setup::start_rig_at(const Setup& other, const Estimate& estimate) {
+  for (RigUnknown& each : rig) {
+    const auto known = std::ranges::find(other.rig, each.name, &Parameter::name);
+    if (known != other.rig.end()) each.start = estimate.rig[known - other.rig.begin()];
+  }
 }
 
 Estimate Setup::first_guess() const {

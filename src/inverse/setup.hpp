@@ -4,6 +4,7 @@
 
 #include "estimation/series.hpp"
 #include "inverse/problem.hpp"
+#include "inverse/rig/findings.hpp"
 #include "inverse/rig/layout.hpp"
 #include "inverse/signal/pulses.hpp"
 #include "inverse/signal/sketch.hpp"
@@ -40,7 +41,8 @@ struct Track {
   bool impact = false;  // the motion starts at first contact, where u = 0
   Knot start;           // known, or a first guess
   bool onset_free = false, u0_free = false, v0_free = false;
-  double onset_doubt = kInfinity;  // the step between the two samples that a jump puts it between
+  double jump_doubt = kInfinity;   // the step between the two samples that a jump puts it between
+  double onset_doubt = kInfinity;  // the same, unless the rig smears a jump
   double end = 0;                  // of the contact, roughly, or else of the record
 
   double half_cycle = 0;
@@ -48,6 +50,8 @@ struct Track {
   Sketch sketch;
 
   std::shared_ptr<const Isolated> isolated;  // null if the record is taken as it stands
+  const Record* stated = nullptr;            // `record` without Setup::findings
+  std::shared_ptr<const Record> amended;     // and with them, if there are any
   std::span<const Bounce> bounces;           // after the first contact
   double mass = 1, gravity = 0;
   RigLayout rig;
@@ -106,8 +110,15 @@ struct Setup {
   bool bare = true;  // see is_bare()
   double gravity = 0, mass_sd = 0, gravity_sd = 0;
   std::vector<RigUnknown> rig;  // what records share beside the law
+  Findings findings;
+  struct Stated {
+    bool bare;
+    double gravity, mass_sd, mass_tolerance;
+  } stated;
+  std::shared_ptr<const Problem> owner;  // keeps the samples, if nothing else does
 
-  Setup(const Problem& problem, Reading how);
+  Setup(const Problem& whole, Reading how) : Setup(whole, how, whole.assumed) {}
+  Setup(const Problem& whole, Reading how, const Findings& found);
 
   // A test record as a track. It takes the offsets that it does not state from `fit`.
   [[nodiscard]] Track test_track(const Record& record, const Estimate& fit) const;
@@ -121,6 +132,10 @@ struct Setup {
   [[nodiscard]] Law law(Values coefficients) const { return at(coefficients).law; }
   // The same records under another law.
   [[nodiscard]] Setup under(const Rival& rival) const;
+  // The same samples and sketches on another rig.
+  [[nodiscard]] Setup with(const Findings& found) const;
+  // Has the rig's parameters start where another fit on that rig ended.
+  void start_rig_at(const Setup& other, const Estimate& estimate);
   // The sketches' states and the guessed offsets, with the coefficients as near zero as may be.
   [[nodiscard]] Estimate first_guess() const;
 
@@ -129,6 +144,8 @@ struct Setup {
   [[nodiscard]] Track open(const Record& record) const;
   void hold_offsets(const Problem& problem);
   void draw(Track& track) const;
+  void amend(Track& track) const;
+  void lay_out_rig();
 };
 
 // Whether a law with this term depends on where zero displacement lies.

@@ -18,6 +18,8 @@ inline double contact_margin(const State& state, double force) {
   return std::max(state.v, std::min(state.u, force));
 }
 
+inline constexpr double kGravity = 9.80665;
+
 struct System {
   Law law;
   Contact contact = Contact::bonded;

@@ -43,7 +43,7 @@ class LawPrediction {
     } else {
       write_curves(speeds, output == PredictOutput::raw_curves);
     }
-    policy_.warn_if_beyond(laws_.base, deepest_, "the deepest result");
+    policy_.warn_if_beyond(laws_.base, deepest_, 0, "the deepest result");
     throw_if_refused();
   }
 

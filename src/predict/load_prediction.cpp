@@ -46,7 +46,7 @@ void check_answer(const SavedLoadModel& saved, const LoadAnswer& answer, const s
                                                         : "train with a larger loads.reach"));
   }
   if (!model.law) policy.warn("the operator has no equation, so no residual was checked");
-  policy.warn_if_beyond(saved.law, answer.peak, "the result");
+  policy.warn_if_beyond(saved.law, answer.peak, 0, "the result");
 }
 
 // By default the table's own times, which go on at its mean spacing for a longer duration.

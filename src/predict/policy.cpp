@@ -60,10 +60,10 @@ void Policy::warn(const std::string& warning) const {
   if (options_.logger) options_.logger(warning);
 }
 
-void Policy::warn_if_beyond(const MeasuredLaw& law, double peak_displacement,
+void Policy::warn_if_beyond(const MeasuredLaw& law, double peak_displacement, double speed,
                             std::string_view what) const {
-  if (law.beyond(peak_displacement))
-    warn(formatted("{} lies beyond the {:.3g} m that the law was measured on", what, law.reach()));
+  if (const std::string how = law.beyond(peak_displacement, speed); !how.empty())
+    warn(formatted("{} lies {}", what, how));
 }
 
 }  // namespace hailpinn

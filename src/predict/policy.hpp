@@ -61,7 +61,7 @@ class Policy {
                                     std::string_view remedy) const;
 
   void warn(const std::string& warning) const;
-  void warn_if_beyond(const MeasuredLaw& law, double peak_displacement,
+  void warn_if_beyond(const MeasuredLaw& law, double peak_displacement, double speed,
                       std::string_view what) const;
 
  private:

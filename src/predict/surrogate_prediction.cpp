@@ -139,7 +139,7 @@ void predict(const SavedModel& saved, const Speeds& speeds, const PredictOptions
     if (std::abs(v0) > std::abs(fastest)) fastest = v0;
   });
   if (saved.law.measured()) {
-    policy.warn_if_beyond(saved.law, summary(fastest).peak_displacement,
+    policy.warn_if_beyond(saved.law, summary(fastest).peak_displacement, fastest,
                           formatted("at {} m/s the result", fastest));
   }
 

@@ -260,6 +260,8 @@ Record record_in(const Stretch& stretch, const RecordSource& source) {
       record.signals.push_back({static_cast<Channel>(c),
                                 extractor.signal(*column, role, signal, source.allow_clipped),
                                 signal.offset});
+      const auto unit = parse_unit(column->unit);
+      record.signals.back().newtons = unit && unit->quantity == Quantity::force && !signal.scale;
     } else if (signal.scale) {
       extractor.ask(formatted("the {} has a scale but no column; name it", role_name(role)));
     }

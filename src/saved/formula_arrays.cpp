@@ -21,11 +21,16 @@ std::map<std::string, double> by_label(const std::filesystem::path& file, const 
 
 }  // namespace
 
-void add_formula(Result& result, const System& system) {
-  const auto& [force, states, braking] = system.formula->text;
+std::vector<std::string> lines_of(const Formula& formula) {
+  const auto& [force, states, braking] = formula.text;
   std::vector<std::string> lines{"force = " + force};
   if (!braking.empty()) lines.push_back("braking = " + braking);
   for (const auto& [name, rate] : states) lines.push_back(formatted("{}' = {}", name, rate));
+  return lines;
+}
+
+void add_formula(Result& result, const System& system) {
+  const std::vector<std::string> lines = lines_of(*system.formula);
   result.arrays.push_back(
       {"law/typed", {{"equation", lines.size(), lines}}, std::vector(lines.size(), 1.0), "1"});
   const auto& names = system.formula->parameters;
@@ -35,8 +40,16 @@ void add_formula(Result& result, const System& system) {
 
 void read_formula(const std::filesystem::path& file, std::map<std::string, Array>& law,
                   System& system) {
+  std::vector<std::string> lines;
+  for (const auto& [line, mark] : by_label(file, "law/equation", law["typed"]))
+    lines.push_back(line);
+  compile_lines(file, lines, by_label(file, "law/parameter", law["parameters"]), system);
+}
+
+void compile_lines(const std::filesystem::path& file, std::span<const std::string> lines,
+                   const std::map<std::string, double>& values, System& system) {
   FormulaText text;
-  for (const auto& [line, mark] : by_label(file, "law/equation", law["typed"])) {
+  for (const std::string& line : lines) {
     const size_t cut = std::min(line.find(" = "), line.size());
     const std::string left = line.substr(0, cut);
     (left.ends_with('\'') ? text.states[left.substr(0, cut - 1)]
@@ -44,7 +57,6 @@ void read_formula(const std::filesystem::path& file, std::map<std::string, Array
                           : text.braking) = line.substr(std::min(cut + 3, line.size()));
   }
   if (text == FormulaText{}) return;
-  const auto values = by_label(file, "law/parameter", law["parameters"]);
   std::set<std::string> names;
   for (const auto& [name, value] : values) names.insert(name);
   try {

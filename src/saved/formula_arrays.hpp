@@ -15,4 +15,9 @@ void add_formula(Result& result, const System& system);
 void read_formula(const std::filesystem::path& file, std::map<std::string, Array>& law,
                   System& system);
 
+// A typed law as the labels of an axis, and the way back. With no lines, the system stays as it is.
+std::vector<std::string> lines_of(const Formula& formula);
+void compile_lines(const std::filesystem::path& file, std::span<const std::string> lines,
+                   const std::map<std::string, double>& values, System& system);
+
 }  // namespace hailpinn

@@ -2,6 +2,7 @@
 
 #include "base/error.hpp"
 #include "base/format.hpp"
+#include "saved/alternative_arrays.hpp"
 #include "saved/formula_arrays.hpp"
 #include "saved/scalar_arrays.hpp"
 #include "store/results_file.hpp"
@@ -31,6 +32,21 @@ void measurement_scalars(Measured& law, Visit visit) {
   visit("measured_high", law.u_high, "m");
   visit("degrees_of_freedom", law.degrees_of_freedom, "1");
   visit("adequate", law.adequate, "");
+  visit("fastest", law.fastest, "m/s");
+  visit("lightest", law.lightest, "kg");
+  visit("heaviest", law.heaviest, "kg");
+  visit("misfit", law.misfit, "1");
+}
+
+template <class Measured, class Visit>
+void rig_scalars(Measured& law, Visit visit) {
+  visit("tolerance", law.tolerance, "1");
+  visit("filter_kind", law.filter.kind, "");
+  visit("filter_order", law.filter.order, "");
+  visit("filter_cutoff", law.filter.cutoff, "Hz");
+  visit("filter_cutoff_sd", law.filter.cutoff_sd, "Hz");
+  visit("filter_phaseless", law.filter.phaseless, "");
+  visit("ringing", law.ringing, "");
 }
 
 template <class Network, class Visit>
@@ -104,6 +120,8 @@ void add_law(Result& result, const System& system) {
 void add_measurement(Result& result, const MeasuredLaw& law) {
   if (!law.measured()) return;
   measurement_scalars(law, scalar_writer(result, "law"));
+  if (law.misfit) rig_scalars(law, scalar_writer(result, "law"));
+  add_alternatives(result, law);
   Axis terms{"term", law.terms.size()};
   for (const Term term : law.terms) terms.labels.emplace_back(law.system.name(term));
   result.arrays.push_back({"covariance/covariance",
@@ -119,14 +137,17 @@ MeasuredLaw read_law(const std::filesystem::path& file, int64_t run) {
   law.system.law.network = read_network(arrays, formatted("{}, run {}", file.string(), run));
   read_formula(file, arrays, law.system);
   measurement_scalars(law, scalar_reader(arrays));
+  if (law.misfit) rig_scalars(law, scalar_reader(arrays));
   const auto finite = [](double x) { return std::isfinite(x); };
   const System& system = law.system;
   if (arrays["sign_width"].values.empty() || !(system.law.sign_width > 0) ||
       !std::ranges::all_of(system.law.coefficients, finite) || !finite(system.gravity) ||
-      system.contact > Contact::unilateral || !(system.mass.value_or(1) > 0)) {
+      system.contact > Contact::unilateral || !(system.mass.value_or(1) > 0) ||
+      law.filter.order > kMostFilterOrder || law.ringing > kMostModes) {
     throw InputError(formatted("{}: the law of run {} is damaged", file.string(), run));
   }
   if (law.measured()) read_covariance(file, run, law);
+  if (law.misfit) read_alternatives(file, run, law);
   return law;
 }
 

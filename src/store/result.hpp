@@ -27,8 +27,9 @@ struct Array {
   static auto members(auto& x) { return std::tie(x.path, x.axes, x.values, x.units, x.whole); }
 };
 
-enum class Status { ok, not_converged, failed };
-inline constexpr std::array<std::string_view, 3> kStatusNames{"ok", "not_converged", "failed"};
+enum class Status { ok, not_converged, failed, inadequate };
+inline constexpr std::array<std::string_view, 4> kStatusNames{"ok", "not_converged", "failed",
+                                                              "inadequate"};
 inline std::string name_of(Status status) {
   return std::string(kStatusNames.at(static_cast<size_t>(status)));
 }

@@ -36,6 +36,12 @@ std::vector<SavedLaw> read_laws(const std::filesystem::path& file, std::optional
     if (name.empty()) name = file.stem();
     if (std::ranges::count(found, name, &SavedLaw::name) > 0) name += formatted(" run {}", each);
     found.push_back({std::move(name), read_law(file, each)});
+    if (!found.back().law.adequate) {
+      throw InputError(formatted(
+          "{}: the fit of run {} is inadequate or did not converge, so its law cannot be used; the "
+          "run's message gives the cause",
+          file.string(), each));
+    }
   }
   return found;
 }

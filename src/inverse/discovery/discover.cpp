@@ -1,321 +1,61 @@
 #include "inverse/discovery/discover.hpp"
 
-#include <bit>
-#include <map>
-#include <set>
+#include <ranges>
 
 #include "base/format.hpp"
-#include "base/interrupt.hpp"
 #include "base/stopwatch.hpp"
-#include "base/text.hpp"
-#include "estimation/linearised.hpp"
-#include "inverse/attempt.hpp"
-#include "inverse/discovery/description_length.hpp"
-#include "inverse/discovery/proposals.hpp"
+#include "inverse/diagnosis/despiked.hpp"
+#include "inverse/diagnosis/inquiry.hpp"
+#include "inverse/diagnosis/suspects.hpp"
+#include "inverse/diagnosis/verdict.hpp"
+#include "inverse/discovery/search.hpp"
 
 namespace hailpinn {
 namespace {
 
-constexpr TermSet kConst = 1U << kConstTerm;
-constexpr FitBudget kSearchBudget{
-    .rounds = 3, .steps = 10, .function_tolerance = 1e-4, .restarts = false};
+// The laws of one problem, and the one that is chosen.
+struct Election {
+  Contest contest;
+  Ranking ranking;
+  const Ranking::Place* chosen;
 
-class Search {
- public:
-  Search(const Problem& problem, Reading reading, const IdentifyOptions& options, int runners_up)
-      : problem_(&problem),
-        options_(options),
-        shown_(runners_up + 1),
-        whole_(problem, reading),
-        description_(whole_, options.correlated) {
-    for (const Unknown& each : whole_.unknown) {
-      if (each.term == kLoadTerm || each.lower > 0 || each.upper < 0 || each.sd > 0)
-        kept_ |= 1U << each.term;
-    }
-    for (const Track& track : whole_.tracks) {
-      const Trace& lead = track.traces[0];
-      const bool shown = lead.channel == Channel::displacement;
-      anchored_ |= !track.u0_free || (shown && !lead.offset_free);
-      spring_offsets_ += shown && lead.offset_free && track.u0_free;
-    }
-    Proposals proposals = propose(whole_, kept_);
-    library_ = std::move(proposals.library);
-    found_.path = std::move(proposals.path);
-    // The weak form is biased by its sketches, so it only says where to begin.
-    constexpr size_t kFewestStarts = 2, kMostStarts = 4;
-    for (const TermSet set : proposals.sets) {
-      if (!fits_.empty() && tried_.size() >= (best().suspect() ? kMostStarts : kFewestStarts))
-        break;
-      const TermSet start = redundant(set) ? set & ~kConst : set;
-      if (start != 0 && !tried_.contains(start)) fit_afresh(start);
-    }
-    if (fits_.empty()) {
-      throw Failure(
-          "every law that the records suggest runs away: check system.contact, and the "
-          "terms of system.unknown");
-    }
-    climb();
-    // From a fit that leaves much, the linearisation sees little. The usual laws may do better.
-    for (const Prevalence rarest : {Prevalence::usual, Prevalence::common}) {
-      TermSet set = kept_;
-      for (const Unknown& each : library_) {
-        if (kTerms[each.term].prevalence <= rarest) set |= 1U << each.term;
-      }
-      if (set == 0 || !best().suspect()) break;
-      fit_afresh(set);
-      climb();
-    }
-    // The winner is fitted in earnest, which can only add to its lead.
-    Fitted& winner = fits_.at(ranking()[0]);
-    Attempt& attempt = winner.attempt;
-    attempt.fit = refine(attempt.setup, attempt.fit.estimate, &attempt.history);
-    winner.deviance =
-        std::min(winner.deviance, description_.weigh(attempt.setup, attempt.fit.estimate));
+  Election(Contest first, bool correlated)
+      : contest(std::move(first)), ranking(contest.entrants[0].attempt.setup, correlated) {
+    ranking.enter_all(std::move(contest.entrants));
+    chosen = &ranking.best();
   }
 
-  [[nodiscard]] const Attempt& best() const { return fits_.at(ranking()[0]).attempt; }
-
-  // Once the reading is settled.
-  void fit_rivals() {
-    const std::vector<double> rig = best().fit.estimate.rig;
-    const auto fit = [&](int rival, const FitBudget& budget) {
-      check_interrupt();
-      try {
-        Attempt attempt(whole_.under(problem_->rivals[rival]), Method::shooting, options_, budget,
-                        rig);
-        const double deviance = description_.weigh(attempt.setup, attempt.fit.estimate);
-        if (!rivals_.contains(rival) || deviance < rivals_.at(rival).deviance + 1)
-          rivals_.insert_or_assign(rival, Fitted{std::move(attempt), deviance});
-      } catch (const Failure&) {
-        return;  // this law runs away
-      }
+  void look_for_causes(const Problem& problem, const IdentifyOptions& options, int runners_up) {
+    if (!impossible_impulse(chosen->attempt.setup).empty()) return;
+    const auto search = [&](const Attempt& on) {
+      return search_laws(problem, options, runners_up, &on, contest.reading).entrants;
     };
-    for (int rival = 0; rival < std::ssize(problem_->rivals); ++rival) fit(rival, kSearchBudget);
-    // As for the terms, the winner is fitted in earnest.
-    if (const int winner = standings()[0].rival; winner >= 0) fit(winner, {});
+    chosen = inquire(ranking, search, true);
   }
-
-  Discovery report() && {
-    const std::vector<Standing> ranked = standings();
-    const double least = ranked[0].bits;
-    for (const auto& [bits, attempt, name, rival] :
-         std::span(ranked).first(std::min(ranked.size(), shown_))) {
-      const Estimate& estimate = attempt->fit.estimate;
-      Candidate& candidate = found_.candidates.emplace_back(
-          Candidate{{}, {}, bits - least, estimate.motions[0].noises[0], name});
-      if (rival >= 0) continue;
-      candidate.coefficients = estimate.coefficients;
-      for (const Unknown& each : attempt->setup.unknown) candidate.terms.push_back(each.term);
-    }
-    options_.method = ranked[0].attempt->method;
-    found_.chosen = conclude(*problem_, *ranked[0].attempt, options_);
-    found_.chosen.fit.rival = ranked[0].rival;
-    // Odds of 20 to 1.
-    if (constexpr double kClearLead = 4.3;
-        ranked.size() > 1 && ranked[1].bits - least < kClearLead) {
-      found_.chosen.notes.push_back(
-          formatted("the records hardly tell this law from {}: add records of other amplitudes",
-                    ranked[1].name));
-    }
-    return std::move(found_);
-  }
-
- private:
-  struct Fitted {
-    Attempt attempt;
-    double deviance;
-  };
-
-  [[nodiscard]] double bits(TermSet set, double deviance) const {
-    const int numbers = std::popcount(set) + (sprung(set) ? spring_offsets_ : 0);
-    return description_.residual_bits(deviance) + numbers * description_.number_bits() +
-           name_bits(set);
-  }
-  [[nodiscard]] double bits(TermSet set) const { return bits(set, fits_.at(set).deviance); }
-
-  [[nodiscard]] std::vector<TermSet> ranking() const {
-    std::vector<TermSet> sets;
-    sets.reserve(fits_.size());
-    for (const auto& each : fits_) sets.push_back(each.first);
-    std::ranges::stable_sort(sets, {}, [&](TermSet set) { return bits(set); });
-    return sets;
-  }
-
-  struct Standing {
-    double bits;
-    const Attempt* attempt;
-    std::string name;
-    int rival;
-  };
-
-  // The sets of terms and the rivals together, the shortest first.
-  [[nodiscard]] std::vector<Standing> standings() const {
-    // Somewhat more than two terms, since each rival is one more chance to fit the noise.
-    constexpr double kRivalNameBits = 8;
-    std::vector<Standing> all;
-    for (const auto& [set, fitted] : fits_) {
-      const auto name = [](const Unknown& each) { return std::string(kTerms[each.term].name); };
-      all.push_back(
-          {bits(set), &fitted.attempt, join_each(fitted.attempt.setup.unknown, name, " + "), -1});
-    }
-    for (const auto& [rival, fitted] : rivals_) {
-      const int numbers = fitted.attempt.setup.terms() + spring_offsets_;
-      all.push_back({description_.residual_bits(fitted.deviance) +
-                         numbers * description_.number_bits() + kRivalNameBits,
-                     &fitted.attempt, problem_->rivals[rival].name, rival});
-    }
-    std::ranges::stable_sort(all, {}, &Standing::bits);
-    return all;
-  }
-
-  [[nodiscard]] bool sprung(TermSet set) const {
-    for (Term term = 0; term < kTermCount; ++term) {
-      if (restores(term) && (contains(set, term) || whole_.system.law.has(term))) return true;
-    }
-    return false;
-  }
-
-  // Where nothing fixes zero displacement, `const` would only move it, and give each law a host of
-  // disguises. A Hertz contact shows where its zero is.
-  [[nodiscard]] bool redundant(TermSet set) const {
-    return (set & kConst & ~kept_) != 0 && !anchored_ && sprung(set) &&
-           (set & kContactSprings) == 0;
-  }
-
-  // What is free in the records differs only between laws with and without a spring.
-  Setup setup_of(TermSet set) {
-    const auto others = [&](const Unknown& each) { return !contains(set, each.term); };
-    if (!sprung(set) && !unsprung_) {
-      Problem problem = *problem_;
-      std::erase_if(problem.unknown, others);
-      unsprung_problem_ = std::make_shared<Problem>(std::move(problem));
-      unsprung_.emplace(*unsprung_problem_, whole_.reading);
-    }
-    Setup setup = sprung(set) ? whole_ : *unsprung_;
-    setup.unknown = library_;
-    std::erase_if(setup.unknown, others);
-    return setup;
-  }
-
-  template <class Make>
-  void record(TermSet set, Make make) {
-    check_interrupt();
-    tried_.insert(set);
-    try {
-      Attempt attempt = make();
-      const double deviance = description_.weigh(attempt.setup, attempt.fit.estimate);
-      if (!fits_.contains(set) || deviance < fits_.at(set).deviance)
-        fits_.insert_or_assign(set, Fitted{std::move(attempt), deviance});
-    } catch (const Failure&) {
-      return;  // this law runs away
-    }
-  }
-
-  void fit_afresh(TermSet set) {
-    const auto by = [&](Method method) {
-      return Attempt(setup_of(set), method, options_, kSearchBudget,
-                     fits_.empty() ? Values() : best().fit.estimate.rig);
-    };
-    record(set, [&] {
-      try {
-        return by(Method::shooting);
-      } catch (const Failure&) {
-        if (!whole_.bare) throw;
-        return by(Method::pinn);
-      }
-    });
-  }
-
-  struct Promise {
-    double bits;
-    TermSet set;
-    std::vector<double> coefficients;  // by term of the library
-  };
-
-  // The best of all sets of terms, as the linearised fit foresees them, by branch and bound.
-  // Those before `next` are settled, and `forecast` leaves the others free.
-  void foresee(const Linearised& nearby, double deviance, std::vector<double>& held, size_t next,
-               TermSet set, const Linearised::Forecast& forecast,
-               std::vector<Promise>& best) const {
-    const double least = bits(set, deviance + description_.deviance_change(forecast.rise));
-    if (best.size() == wanted() && !(least < best.back().bits)) return;
-    if (next == library_.size()) {
-      for (size_t j = 0; j < next; ++j) {
-        // On a bound of 0, it is the law without that term.
-        const double value = forecast.values[j];
-        if (value != 0 && std::clamp(value, library_[j].lower, library_[j].upper) == 0) return;
-      }
-      if (set == 0 || redundant(set) || !std::isfinite(least)) return;
-      best.insert(std::ranges::upper_bound(best, least, {}, &Promise::bits),
-                  {least, set, forecast.values});
-      best.resize(std::min(best.size(), wanted()));
-      return;
-    }
-    if (!contains(kept_, library_[next].term)) {
-      held[next] = 0;
-      foresee(nearby, deviance, held, next + 1, set, nearby.hold(held), best);
-      held[next] = Linearised::kFree;
-    }
-    foresee(nearby, deviance, held, next + 1, set | 1U << library_[next].term, forecast, best);
-  }
-
-  [[nodiscard]] size_t wanted() const { return std::max<size_t>(shown_, 5); }
-
-  // Fits the laws that promise most, as seen from one that is fitted, until one of them is better.
-  void look_around(TermSet centre) {
-    const Fitted from = fits_.at(centre);
-    const System system = from.attempt.setup.at(from.attempt.fit.estimate.coefficients);
-    Setup wide = from.attempt.setup;
-    wide.unknown = library_;
-    Estimate estimate = description_.blurred(from.attempt.fit.estimate);
-    estimate.coefficients = values_in(system, library_);
-    const Linearised nearby(by_shooting(wide, estimate));
-    std::vector<double> held(library_.size() + wide.rig.size(), Linearised::kFree);
-    std::vector<Promise> promises;
-    foresee(nearby, from.deviance, held, 0, 0, nearby.hold(held), promises);
-
-    const bool has_const = std::ranges::count(library_, kConstTerm, &Unknown::term) > 0;
-    for (Promise& promise : promises) {
-      // The forecast has a spring's offset push, which without the spring is the part of `const`.
-      if (has_const && !anchored_ && sprung(centre) && !sprung(promise.set)) promise.set |= kConst;
-      // A law that should win is worth a second try, since the first may have met a false optimum.
-      const bool hopeful = promise.set != centre && promise.bits < bits(centre) - 2;
-      if (tried_.contains(promise.set) && !hopeful) continue;
-      estimate = from.attempt.fit.estimate;
-      estimate.coefficients.clear();
-      for (size_t j = 0; const Unknown& each : library_) {
-        const double value = std::clamp(promise.coefficients[j++], each.lower, each.upper);
-        if (contains(promise.set, each.term)) estimate.coefficients.push_back(value);
-      }
-      if (sprung(promise.set) == sprung(centre))
-        record(promise.set,
-               [&] { return Attempt(setup_of(promise.set), estimate, kSearchBudget); });
-      if (!fits_.contains(promise.set) || (hopeful && bits(promise.set) > bits(centre)))
-        fit_afresh(promise.set);
-      if (ranking()[0] != centre) return;
-    }
-  }
-
-  void climb() {
-    while (centres_.insert(ranking()[0]).second) look_around(ranking()[0]);
-  }
-
-  const Problem* problem_;
-  IdentifyOptions options_;
-  size_t shown_;
-  Setup whole_;
-  std::shared_ptr<Problem> unsprung_problem_;
-  std::optional<Setup> unsprung_;
-  DescriptionLength description_;
-  std::vector<Unknown> library_;
-  TermSet kept_ = 0;
-  bool anchored_ = false;   // some record fixes zero displacement
-  int spring_offsets_ = 0;  // those that only a law with a spring estimates
-  std::map<TermSet, Fitted> fits_;
-  std::map<int, Fitted> rivals_;
-  std::set<TermSet> tried_, centres_;
-  Discovery found_;
 };
+
+Election elect(Despiked& clean, const IdentifyOptions& options, int runners_up) {
+  const auto first = [&](const Problem& problem, const Attempt* on = nullptr) {
+    return Election(search_laws(problem, options, runners_up, on), options.correlated);
+  };
+  if (!clean->diagnose) return first(*clean);
+  const std::optional<Problem> part = excerpt(*clean, Setup(*clean, Reading::plain));
+  if (!part) {
+    Election election = first(*clean);
+    if (clean.remove_after(election.chosen->attempt)) election = first(*clean);
+    election.look_for_causes(*clean, options, runners_up);
+    return election;
+  }
+  std::optional<Attempt> rig;
+  try {
+    Election trial = first(*part);
+    trial.look_for_causes(*part, options, runners_up);
+    rig = in_earnest(trial.chosen->attempt);
+  } catch (const Failure&) {
+    rig.reset();  // the whole may yet be fitted
+  }
+  return first(*clean, rig ? &*rig : nullptr);
+}
 
 }  // namespace
 
@@ -332,19 +72,40 @@ Discovery discover(Problem problem, const IdentifyOptions& options, int runners_
   const Stopwatch watch;
   check(problem);
   problem.const_holds_offset = false;  // `const` must earn its place beside the offsets
-  const auto search = [&](Reading reading) {
-    return [&, reading] { return Search(problem, reading, options, runners_up); };
-  };
-  Search best = choose(
-      search(Reading::plain), [](const Search& plain) { return plain.best().setup.doubts > 0; },
-      search(Reading::generous),
-      [](const Search& generous, const Search& plain) {
-        return earns_its_unknowns(generous.best(), plain.best());
-      });
-  best.fit_rivals();
+  Despiked clean(problem);
+  Election election = naming_impulse(*clean, [&] { return elect(clean, options, runners_up); });
+  const Ranking& ranking = election.ranking;
+  const Ranking::Place& chosen = *election.chosen;
+
+  Discovery found{.path = std::move(election.contest.path)};
+  for (const Ranking::Place* each :
+       ranking.places(&chosen.findings()) | std::views::take(runners_up + 1)) {
+    const Estimate& estimate = each->attempt.fit.estimate;
+    Candidate& candidate =
+        found.candidates.emplace_back(Candidate{{},
+                                                {},
+                                                ranking.bits(*each) - ranking.bits(chosen),
+                                                estimate.motions[0].noises[0],
+                                                each->law});
+    if (each->rival >= 0) continue;
+    candidate.coefficients = estimate.coefficients;
+    for (const Unknown& unknown : each->attempt.setup.unknown)
+      candidate.terms.push_back(unknown.term);
+  }
+  Attempt attempt = chosen.findings() == Findings{} ? chosen.attempt : in_earnest(chosen.attempt);
   const double seconds = watch.seconds();
-  Discovery found = std::move(best).report();
+  IdentifyOptions as_fitted = options;
+  as_fitted.method = attempt.method;
+  found.chosen = conclude(*clean, std::move(attempt), as_fitted, {clean.spikes(), &ranking});
+  found.chosen.fit.rival = chosen.rival;
   found.chosen.fit_seconds = seconds;
+  // Odds of 20 to 1.
+  constexpr double kClearLead = 4.3;
+  if (const auto all = ranking.places(&chosen.findings());
+      all.size() > 1 && ranking.bits(*all[1]) - ranking.bits(chosen) < kClearLead) {
+    found.chosen.notes.push_back(formatted(
+        "the records hardly tell this law from {}: add records of other amplitudes", all[1]->law));
+  }
   return found;
 }
 

@@ -102,6 +102,17 @@ RigLayout lay_out(const Setup& setup, const Track& track, std::vector<RigUnknown
   rig.first_constant = rig.size;
 
   rig.cutoff = parameters.stated("cutoff", filter.cutoff, filter.cutoff_sd, "Hz");
+  if (rig.cutoff >= 0) {
+    // Far above the rate of sampling, a filter does nothing but slow the integrator.
+    RigUnknown& cutoff = shared[rig.cutoff];
+    std::tie(cutoff.lower, cutoff.upper) =
+        std::pair(filter.cutoff / 30, std::max(2 * filter.cutoff, 1 / track.step));
+    cutoff.logarithmic = true;
+  }
+  if (const Findings& found = setup.findings; record.v0.value_or(0) != 0) {
+    rig.speed = parameters.stated(
+        "speed", 1, std::max(found.calibration, found.tolerances * record.v0_tolerance), "1");
+  }
   rig.gravity = parameters.stated("gravity", setup.gravity, setup.gravity_sd, "m/s^2");
   if (!record.mass) rig.mass = parameters.stated("mass", setup.mass(), setup.mass_sd, "kg");
   for (size_t c = 0; const Signal& signal : record.signals) {

@@ -40,7 +40,8 @@ struct RigLayout {
   double load_noise = 0;
 
   int mass = -1, gravity = -1, cutoff = -1, first_mode = -1;  // in Setup::rig
-  int modes = 0;                                              // of the last sensor
+  int speed = -1;  // likewise: a factor on the start speed, which all stated ones share
+  int modes = 0;   // of the last sensor
   std::vector<Section> sections;
   std::vector<SensorLayout> sensors;
 

@@ -48,6 +48,7 @@ class RigDynamics {
       return index < 0 ? constant(otherwise) : parameter(parameters, setup.terms() + index);
     };
     gravity = shared(rig_.gravity, setup.gravity);
+    speed_factor = shared(rig_.speed, 1);
     shared_mass_ = shared(rig_.mass, track.mass);
     cutoff_ = 2 * std::numbers::pi * shared(rig_.cutoff, track.record->filter.cutoff);
     for (size_t c = 0; c < rig_.sensors.size(); ++c)
@@ -78,7 +79,7 @@ class RigDynamics {
     outputs_.resize(2 + states_ + (slopes_ ? slopes_->entries.size() : 0));
   }
 
-  T gravity, mass;
+  T gravity, mass, speed_factor;
   int moving = 2;  // the states that have a rate
 
   [[nodiscard]] const System& system() const { return terms_.system; }

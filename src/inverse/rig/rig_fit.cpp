@@ -2,7 +2,8 @@
 
 #include "base/error.hpp"
 #include "base/interrupt.hpp"
-#include "estimation/autoregression.hpp"
+#include "estimation/misfit.hpp"
+#include "inverse/rig/rig_model.hpp"
 #include "inverse/rig/ringing.hpp"
 #include "inverse/starts/typed_starts.hpp"
 
@@ -11,20 +12,17 @@ namespace {
 
 // A false optimum leaves a residual that is correlated in time, even where it is small.
 bool leaves_white_noise(const Setup& setup, const Fit& fit) {
-  constexpr int kLags = 4;
-  OutputError problem(by_shooting(setup, fit.estimate));
-  const Eigen::VectorXd rows = problem.rows();
-  double sum = 0, variance = 0;
-  for (size_t r = 0; r < setup.tracks.size(); ++r) {
-    for (size_t c = 0; c < setup.tracks[r].traces.size(); ++c) {
-      // That much is the integrator's.
-      if (fit.estimate.motions[r].noises[c] < 1e-6 * setup.tracks[r].traces[c].size) continue;
-      const std::vector<double> shares = autocorrelation(problem.series(rows, r, c), kLags);
-      for (int lag = 1; lag <= kLags; ++lag) sum += problem.used(r, c) * shares[lag];
-      variance += kLags * problem.used(r, c);
-    }
-  }
-  return fit.converged && sum <= 3 * std::sqrt(variance);
+  return fit.converged && !Misfit(by_shooting(setup, fit.estimate)).clear;
+}
+
+// By which an analogue filter has delayed all that the record shows.
+double delay_of(const Track& track, Values rig) {
+  const Filter& filter = track.record->filter;
+  const double cutoff = track.rig.cutoff < 0 || rig.empty() ? filter.cutoff : rig[track.rig.cutoff];
+  double delay = 0;
+  for (const Section& section : track.rig.sections)
+    delay += section.delay() / (2 * std::numbers::pi * cutoff);
+  return track.onset_free && !filter.phaseless ? delay : 0;
 }
 
 // Records that state the same gain share its error, unless they clearly show otherwise.
@@ -42,7 +40,7 @@ void try_own_gains(const Setup& setup, Fit& fit, const FitBudget& budget) {
     }
     ++r;
   }
-  if (more == 0) return;
+  if (more == 0 || fit.estimate.own_gains) return;
   apart.own_gains = true;
   Fit other = polish(setup, apart, nullptr, budget);
   // The priors of their own gains cost about 1 each, as much as chance gains.
@@ -58,18 +56,13 @@ Fit fit_from(const Setup& setup, std::vector<double> start, Values rig, History&
   Estimate estimate = setup.first_guess();
   estimate.coefficients = std::move(start);
   estimate.rig.assign(rig.begin(), rig.end());
-  // An analogue filter has delayed all that the record shows.
-  for (size_t r = 0; const Track& track : setup.tracks) {
-    const Filter& filter = track.record->filter;
-    for (const Section& section : track.rig.sections) {
-      if (track.onset_free && !filter.phaseless)
-        estimate.motions[r].knots[0].t -=
-            0.5 * section.delay() / (2 * std::numbers::pi * filter.cutoff);
-    }
-    ++r;
-  }
+  estimate.own_gains = setup.findings.gains > 0;
+  for (size_t r = 0; const Track& track : setup.tracks)
+    estimate.motions[r++].knots[0].t -= 0.5 * delay_of(track, rig);
   // Until its modes are found, the fit cannot be close, and need not be exact.
-  const bool rough = rig.empty() && rings(setup);
+  const bool rough = std::ranges::any_of(setup.tracks, [&](const Track& each) {
+    return each.rig.modes > (rig.empty() ? 0 : each.rig.modes_found(rig));
+  });
   Fit fit =
       refine(setup, std::move(estimate), &history, rough ? FitBudget{2, 15, 1e-3, false} : budget);
   if (!rough) return fit;
@@ -78,6 +71,35 @@ Fit fit_from(const Setup& setup, std::vector<double> start, Values rig, History&
 }
 
 }  // namespace
+
+Fit fit_nearby(const Setup& from, const Estimate& estimate, const Setup& setup, History& history,
+               const FitBudget& budget) {
+  Estimate start = estimate;
+  start.own_gains = setup.findings.gains > 0 || (estimate.own_gains && from.findings.gains == 0);
+  start.rig.clear();
+  for (const RigUnknown& each : setup.rig) {
+    const auto known = std::ranges::find(from.rig, each.name, &Parameter::name);
+    // Which of its modes a rig could do without is not known, so they are all sought again.
+    const bool fewer = setup.findings.modes < from.findings.modes && each.name.contains(".mode");
+    start.rig.push_back(known == from.rig.end() || fewer ? each.start
+                                                         : estimate.rig[known - from.rig.begin()]);
+  }
+  for (size_t r = 0; Motion& motion : start.motions) {
+    const Track &before = from.tracks[r], &track = setup.tracks[r];
+    if (track.keeps_knots() && !before.keeps_knots()) motion = setup.first_guess().motions[r];
+    Knot& first = motion.knots[0];
+    if (!track.v0_fitted()) first.v = track.start.v;
+    // The law has made up for about half of a new filter's delay.
+    first.t -= (before.rig.sections.empty() ? 0.5 : 1) *
+               (delay_of(track, start.rig) - delay_of(before, estimate.rig));
+    for (Knot& knot : motion.knots) knot.more.clear();
+    ++r;
+  }
+  Fit fit{{}, setup.bare ? start : with_rig_states(setup, start)};
+  add_modes(setup, fit);
+  sort_modes(setup, fit.estimate);
+  return refine(setup, std::move(fit.estimate), &history, budget);
+}
 
 Fit fit_on_rig(const Setup& setup, uint64_t seed, History& history, const FitBudget& budget,
                Values rig) {
@@ -138,7 +160,7 @@ Fit fit_on_rig(const Setup& setup, uint64_t seed, History& history, const FitBud
   if (shortened || !best->converged || best->estimate.rig != unsorted ||
       (!white && !unsorted.empty()))
     best = polish(setup, best->estimate, &history, budget);
-  try_own_gains(setup, *best, budget);
+  if (setup.findings.calibration == 0) try_own_gains(setup, *best, budget);
   return std::move(*best);
 }
 

@@ -44,6 +44,7 @@ class RigFlow {
       if (i > 1 && !is_free(track_, k, i)) y_[i] = Equation::constant(y_[i][0]);
       sizes_[i] = i < rig.first_filter ? 1e-300 : sensor_of(i).size;
     }
+    if (k == 0) y_[1] = times(y_[1], dynamics.speed_factor);
     onset_ = Equation::constant(t_ = leg.start.t);
     if (leg.by_onset) onset_ = std::exchange(y_[0], {});
     shift_ = T::ones_from(1) * onset_;

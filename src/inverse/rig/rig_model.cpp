@@ -56,7 +56,7 @@ Sought sought_of(const Setup& setup, const Track& track, const Estimate& estimat
   const auto add = [&](int index) {
     if (index >= 0) sought.parameters.push_back(setup.terms() + index);
   };
-  for (const int index : {rig.mass, rig.gravity, rig.cutoff}) add(index);
+  for (const int index : {rig.mass, rig.gravity, rig.cutoff, rig.speed}) add(index);
   for (const SensorLayout& sensor : rig.sensors) add(estimate.own_gains ? -1 : sensor.gain);
   const int modes = rig.modes_found(estimate.rig);
   for (int part = 0; part < kModeParts * modes; ++part) add(rig.first_mode + part);

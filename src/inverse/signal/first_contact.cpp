@@ -221,8 +221,8 @@ bool find_first_contact(Track& track, Reading reading, bool decisive) {
     // Across missing samples, the jump shows first contact only roughly.
     const Curve curve(track, v && v->quiet ? *v : last);
     const int after = index_at(curve.t, *jump);
-    track.onset_doubt = curve.t[after] - curve.t[after - 1];
-    if (!onset || std::abs(*onset - *jump) > track.onset_doubt / 2) onset = jump;
+    track.jump_doubt = curve.t[after] - curve.t[after - 1];
+    if (!onset || std::abs(*onset - *jump) > track.jump_doubt / 2) onset = jump;
   }
   if (!onset && pulse && decisive) {
     const Curve curve(track, last);
@@ -241,8 +241,6 @@ bool find_first_contact(Track& track, Reading reading, bool decisive) {
   }
   track.onset_free = onset.has_value();
   if (onset > track.start.t) track.start.t = *onset;
-  // What looks like a jump has been smeared.
-  if (track.record->filter.order > 0 || track.record->ringing > 0) track.onset_doubt = kInfinity;
 
   for (Trace& trace : track.traces) {
     trace.quiet |= trace.channel > Channel::velocity;

@@ -197,6 +197,12 @@ RecordResult assess_record(const Setup& setup, const Estimate& estimate, const V
     return interval;
   };
   const RigLayout& rig = track.rig;
+  if (rig.speed >= 0) {
+    const double shared =
+        covariance.sd(covariance.problem().parameter_index(setup.terms() + rig.speed));
+    result.v0 = around(result.v0.estimate * estimate.rig[rig.speed],
+                       std::hypot(result.v0.sd, shared * result.v0.estimate), factor);
+  }
   if (rig.own_mass >= 0) result.mass = scaled(constant(rig.own_mass), track.mass, track.mass);
   for (size_t c = 0; const Signal& signal : track.record->signals) {
     ChannelResult& channel =

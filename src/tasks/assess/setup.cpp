@@ -49,6 +49,7 @@ void read_baselines(const Settings& settings, InputFiles& files, AssessJob& job)
   for (const std::string& path : paths.value_or(std::vector<std::string>{})) {
     for (auto [name, law] :
          *at_key(settings, "assess.baselines", [&] { return &files.laws(path, run); })) {
+      law = as_baseline(std::move(law));
       law.system.set_gravity(settings.get("system.gravity", law.system.gravity));
       if (!law.system.mass) law.system.mass = mass;
       if (mass) law = with_striker(std::move(law), *mass);
@@ -141,10 +142,14 @@ AssessJob read_assess_job(const Settings& settings, InputFiles& files) {
     settings.refuse("task", "\"assess\" needs a [[record]], or a key in [synthetic]");
   }
   read_baselines(settings, files, job);
-  job.criteria = {settings.number("assess.level"), settings.number("assess.scatter"),
-                  settings.number("assess.loss"), settings.number("assess.most_change"),
+  job.criteria = {settings.number("assess.level"),
+                  settings.number("assess.scatter"),
+                  settings.number("assess.loss"),
+                  settings.number("assess.most_change"),
                   settings.get<bool>("identify.lead_in") &&
-                      (!job.synthetic || job.synthetic->sensors.hints_lead_in())};
+                      (!job.synthetic || job.synthetic->sensors.hints_lead_in()),
+                  settings.get("identify.diagnose", !job.synthetic),
+                  job.synthetic ? 0 : tolerance(settings, "mass", "system.mass")};
   job.options = read_fit_options(settings);
   job.fit = settings.choice<AssessJob::Fit>("assess.fit");
   job.triage_level = settings.number("assess.triage_level");

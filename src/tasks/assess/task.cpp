@@ -27,7 +27,7 @@ void add_remarks(Result& result, const AssessJob& job, const std::vector<Feature
                  const std::vector<std::optional<Diagnosis>>& panels) {
   int failed = 0;
   std::string trouble;
-  std::vector<int> beyond(job.baselines.size()), used = beyond;
+  std::vector<int> beyond(job.baselines.size());
   for (size_t p = 0; p < panels.size(); ++p) {
     const auto& panel = panels[p];
     if (!panel) continue;
@@ -35,7 +35,6 @@ void add_remarks(Result& result, const AssessJob& job, const std::vector<Feature
       if (failed++ == 0) trouble = panel->trouble;
       continue;
     }
-    ++used[panel->nearest];
     const auto own = job.together ? std::span(features) : std::span(features).subspan(p, 1);
     // Features come from a smoothed record, so a little room is left for their noise.
     for (const Features& each : own)
@@ -46,9 +45,7 @@ void add_remarks(Result& result, const AssessJob& job, const std::vector<Feature
     result.status = Status::not_converged;
     remark(result, formatted("{} of {} could not be fitted: {}", failed, panels.size(), trouble));
   }
-  for (size_t b = 0; b < used.size(); ++b) {
-    if (used[b] > 0 && !job.baselines[b].adequate)
-      remark(result, formatted("the baseline {} did not explain its own records", job.names[b]));
+  for (size_t b = 0; b < beyond.size(); ++b) {
     if (beyond[b] > 0) {
       remark(result, formatted("{} of {} records go beyond the {:.3g} m that {} was measured on",
                                beyond[b], features.size(), job.baselines[b].reach(), job.names[b]));

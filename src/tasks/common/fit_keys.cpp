@@ -112,6 +112,12 @@ KeyGroup fit_keys() {
     {"identify.method", choice, "The estimator.", "pinn", {}, {"pinn", "shooting", "two-phase"}},
     {"identify.lead_in", flag, "Look for a lead-in that the records only hint at. Turn it off "
      "if they start at first contact.", true},
+    {"identify.diagnose", flag, "Look for spikes, effects of the rig and a better law where more "
+     "than noise is left; by default, in measured records."},
+    {"uncertainty.speed", number, "The standard deviation, as a share, that predictions and verdicts "
+     "allow a measured record's `v0`, unless it has an `sd`.", 0.01, {0, 0.5}},
+    {"uncertainty.mass", number, "Likewise for the striker's mass.", 0.01, {0, 0.5}},
+    {"uncertainty.gain", number, "Likewise for each sensor's gain.", 0.01, {0, 0.5}},
     {"uncertainty.correlated", flag, "Let the intervals allow for misfit that is correlated in "
      "time.", true},
     {"uncertainty.profile", flag, "Add the profile likelihood of each coefficient.", false},

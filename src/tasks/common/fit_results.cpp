@@ -124,12 +124,17 @@ void add_history(Result& result, const Identification& found) {
 }  // namespace
 
 void add_identification(Result& result, const Identification& found, bool curves) {
-  result.status = found.converged ? Status::ok : Status::not_converged;
+  result.status = !found.adequate   ? Status::inadequate
+                  : found.converged ? Status::ok
+                                    : Status::not_converged;
   result.message = join(found.notes, "; ");
   add_terms(result, found);
   for (const RigResult& each : found.rig)
     add_intervals(result, "rig." + each.name, {each}, each.units, false);
   result.add("adequate", found.adequate);
+  result.add("misfit", found.misfit, "1");
+  result.add("rig_effects", join(found.rig_effects));
+  result.add("better_law", found.better_law);
   result.add("methods_agree", found.methods_agree);
   result.add("steps", int64_t{std::ssize(found.history.steps)});
   result.add("fit_seconds", found.fit_seconds, "s");

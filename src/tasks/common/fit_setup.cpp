@@ -165,11 +165,14 @@ IdentifyJob read_identify_job(const Settings& settings, InputFiles& files, JobKi
   problem.sign_width = settings.find<double>("system.sign_width");
   problem.mass_sd = settings.sd("system.mass");
   problem.gravity_sd = settings.sd("system.gravity");
+  if (!synthetic) problem.mass_tolerance = tolerance(settings, "mass", "system.mass");
+  problem.diagnose = settings.get("identify.diagnose", !synthetic);
   if (synthetic) conceal(problem.system, problem.unknown, seed_of(settings));
   for (const Unknown& each : problem.unknown) {
     if (!is_typed(each.term)) problem.system.forget(each.term);
   }
   if (kind.discovers) problem.rivals = read_rivals(settings, problem);
+  problem.catalogue = [system = problem.system] { return named_rivals(system); };
   check_bounds(settings, problem);
   // The fit of a synthetic study is not told the part of the law that a network is to learn.
   for (Term term = 0; term < kTermCount && synthetic; ++term) {

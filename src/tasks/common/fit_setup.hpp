@@ -25,6 +25,9 @@ struct JobKind {
 // Throws InputError.
 IdentifyJob read_identify_job(const Settings& settings, InputFiles& files, JobKind kind = {});
 
+// That of uncertainty.WHAT for the number at this key, or 0 if the study gives it an sd.
+double tolerance(const Settings& settings, std::string_view what, const std::string& key);
+
 struct StatedRecords {
   std::vector<Record> records;
   std::vector<std::string> keys;  // that name their files

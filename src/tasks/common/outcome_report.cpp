@@ -1,24 +1,35 @@
 #include "tasks/common/outcome_report.hpp"
 
+#include <ranges>
+
 #include "base/format.hpp"
 #include "tasks/common/result_rows.hpp"
 
 namespace hailpinn {
 namespace {
 
-void add_range(Result& result, const MeasuredLaw& law, std::span<const Summary> summaries,
+void add_range(Result& result, std::span<const Strike> strikes, std::span<const Summary> summaries,
                bool as_lists) {
-  if (!law.adequate) remark(result, "the law is from a fit that did not explain its records");
-  if (!law.measured()) return;
-  const auto beyond =
-      column(summaries, [&](const Summary& each) { return law.beyond(each.peak_displacement); });
+  if (!strikes[0].law.measured()) return;
+  std::vector<double> beyond;
+  std::map<std::string, int> counts;  // by what is said of them
+  for (const auto& [strike, summary] : std::views::zip(strikes, summaries)) {
+    const MeasuredLaw& law = strike.law;
+    std::string how = law.beyond(summary.peak_displacement, strike.shot.v0);
+    beyond.push_back(!how.empty());
+    if (!is_backed(law, summary)) {
+      how = formatted(
+          "over {:g} times as deep as the {:.3g} m that the law was measured on, where "
+          "nothing backs an interval or a chance: add harder shots",
+          kFurthestBacked, law.reach());
+    }
+    if (!how.empty()) ++counts[how];
+  }
   add_flags(result, "beyond_measured", beyond, as_lists);
-  result.add("measured_to", law.reach(), "m");
-  if (const auto count = std::ranges::count(beyond, 1.0); count > 0) {
-    remark(result, formatted("{} beyond the {:.3g} m that the law was measured on",
-                             as_lists ? formatted("{} of {} results lie", count, beyond.size())
-                                      : "the result lies",
-                             law.reach()));
+  result.add("measured_to", strikes[0].law.reach(), "m");
+  for (const auto& [how, count] : counts) {
+    remark(result, as_lists ? formatted("{} of {} results lie {}", count, beyond.size(), how)
+                            : "the result lies " + how);
   }
 }
 
@@ -62,7 +73,9 @@ void OutcomeReport::add(Result& result, std::span<const Strike> strikes,
     const std::string name(kOutcomeNames[q]);
     for (const auto& [suffix, part] : kIntervalParts) {
       const bool estimate = part == &Interval::estimate;
-      if (estimate ? result.find(name) != nullptr : law.terms.empty() && !doubts_.any()) continue;
+      if (estimate ? result.find(name) != nullptr
+                   : law.terms.empty() && !law.misfit && !doubts_.any())
+        continue;
       add_numbers(result, estimate ? name : formatted("{}_{}", name, suffix),
                   column(all, [&](const auto& each) { return each[q].interval().*part; }), units[q],
                   as_lists);
@@ -74,7 +87,7 @@ void OutcomeReport::add(Result& result, std::span<const Strike> strikes,
                 column(all, [&](const auto& each) { return each[q].chance_above(*limit); }), "1",
                 as_lists);
   }
-  add_range(result, law, summaries, as_lists);
+  add_range(result, strikes, summaries, as_lists);
   if (std::ranges::any_of(all,
                           [](const auto& each) { return std::isinf(each[0].interval().high); }))
     remark(result, "where an interval has no upper end, the law may fail to stop the striker");

@@ -34,6 +34,9 @@ class RecordKeys {
     record.test = settings_.get<std::string>(key("role")) == "test";
     if (sd("rate") > 0) record.clock_doubt = sd("rate") / *number("rate");
     add_striker(record);
+    record.v0_tolerance = tolerance(settings_, "speed", key("v0"));
+    record.mass_tolerance =
+        tolerance(settings_, "mass", key(number("diameter") ? "diameter" : "mass"));
     record.filter = filter();
     record.ringing = settings_.count(key("ringing"));
     if (const Value* noise = settings_.value(key("load_noise")); noise && *noise != Value(false))
@@ -50,6 +53,7 @@ class RecordKeys {
       signal.offset_sd = sd(offset);
       signal.gain = settings_.get(key(gain), 1.0);
       signal.gain_sd = settings_.get(key(gain + ".sd"), 0.0);
+      signal.gain_tolerance = tolerance(settings_, "gain", key(gain));
       if (signal.gain == 0) settings_.refuse(key(gain), "must not be 0");
       signal.drifts = settings_.get<bool>(key("drift"));
     }
@@ -79,7 +83,7 @@ class RecordKeys {
       if (described)
         settings_.refuse(key(whole ? "filter" : "filter.kind"),
                          "is an SAE J211 class, which sets the order and the cutoff");
-      return {Filter::Kind::butterworth, 2, 2.0775 * std::stod(kind.substr(3)), 0, true};
+      return channel_filter(std::stoi(kind.substr(3)));
     }
     const Filter filter{settings_.choice<Filter::Kind>(key("filter.kind")),
                         settings_.count(key("filter.order")),
@@ -126,6 +130,11 @@ class RecordKeys {
 };
 
 }  // namespace
+
+double tolerance(const Settings& settings, std::string_view what, const std::string& key) {
+  const double share = settings.number(formatted("uncertainty.{}", what));
+  return settings.has(key + ".sd") ? 0 : share;
+}
 
 StatedRecords read_stated_records(const Settings& settings, InputFiles& files) {
   StatedRecords stated;

@@ -61,7 +61,30 @@ MeasuredLaw base_law(const Settings& settings, InputFiles& files, const Unstated
                                              "give another striker as conditions.mass",
                                              *saved_mass));
   }
+  if (mass && !saved_mass && laws[0].law.system.formula) {
+    settings.refuse(
+        "system.mass",
+        "cannot be given to a typed law that was fitted without one; fit it with the mass");
+  }
   return laws[0].law;
+}
+
+// The alternatives meet the same conditions. A study that changes the law has none.
+void update_alternatives(const Settings& settings, MeasuredLaw& measured) {
+  const System& system = measured.system;
+  bool changed = settings.first_under("system.terms.") || settings.has("system.force") ||
+                 settings.first_under("system.parameters.");
+  for (MeasuredLaw& each : measured.alternatives) {
+    changed |= each.system.contact != system.contact ||
+               (each.system.formula && each.system.mass != system.mass) ||
+               (system.law.has(kLoadTerm) && !each.system.law.has(kLoadTerm));
+    if (!system.law.has(kLoadTerm)) each.fix(kLoadTerm, 0);
+    each.system.mass = system.mass;
+    each.system.load = system.load;
+    each.system.law.sign_width = system.law.sign_width;
+    each.system.set_gravity(system.gravity);
+  }
+  if (changed) measured.stand_alone();
 }
 
 }  // namespace
@@ -128,6 +151,7 @@ MeasuredLaw read_measured_law(const Settings& settings, InputFiles& files,
       system.unilateral() && constant < 0 && settings.has("system.terms.const"))
     gravity -= std::exchange(constant, 0);
   system.set_gravity(gravity);
+  update_alternatives(settings, measured);
   return with_stated_striker(settings, std::move(measured));
 }
 

@@ -82,33 +82,38 @@ std::vector<Unknown> unknowns_of(const Settings& settings, const System& system,
   return column<Unknown>(terms, [&](Term term) { return stated_unknown(settings, system, term); });
 }
 
+std::vector<Rival> named_rivals(const System& system) {
+  std::vector<Rival> rivals;
+  for (const NamedLaw& named : catalogue()) {
+    if (!system.unilateral() || (named.needs_mass && !system.mass)) continue;
+    System typed{.formula = compile(named.text, std::nullopt)};
+    std::vector<Unknown> unknown;
+    for (const std::string& name : typed.formula->parameters) {
+      typed.parameters.push_back(named.defaults.contains(name) ? named.defaults.at(name) : NAN);
+      if (named.seeks(name)) unknown.push_back(typed_unknown(typed, typed.numbers() - 1));
+    }
+    rivals.emplace_back(std::string(named.name), typed.formula, typed.parameters, unknown);
+  }
+  return rivals;
+}
+
 std::vector<Rival> read_rivals(const Settings& settings, const Problem& problem) {
   std::vector<Rival> rivals;
-  const auto add = [&](std::string name, const System& typed, const NamedLaw* named) {
-    Rival& rival = rivals.emplace_back(std::move(name), typed.formula, typed.parameters);
-    for (const Unknown& each : problem.unknown) {
-      if (each.term == kLoadTerm || each.sd > 0) rival.unknown.push_back(each);
-    }
-    for (Term term = kTermCount; term < typed.numbers(); ++term) {
-      if (named && !named->seeks(typed.name(term))) continue;
-      rival.unknown.push_back(named ? typed_unknown(typed, term)
-                                    : stated_unknown(settings, typed, term));
-    }
-  };
-  const bool wanted = settings.get("discover.catalogue", !settings.has("system.unknown"));
-  for (const NamedLaw& named : catalogue()) {
-    if (!wanted || !problem.system.unilateral() || (named.needs_mass && !problem.system.mass))
-      continue;
-    System typed{.formula = compile(named.text, std::nullopt)};
-    for (const std::string& name : typed.formula->parameters)
-      typed.parameters.push_back(named.defaults.contains(name) ? named.defaults.at(name) : NAN);
-    add(std::string(named.name), typed, &named);
-  }
+  if (settings.get("discover.catalogue", !settings.has("system.unknown")))
+    rivals = named_rivals(problem.system);
   constexpr std::string_view kCandidates = "discover.candidates.";
   for (const auto& [key, setting] : settings.given) {
-    if (key.starts_with(kCandidates))
-      add(key.substr(kCandidates.size()), read_expression(settings, key), nullptr);
+    if (!key.starts_with(kCandidates)) continue;
+    const System typed = read_expression(settings, key);
+    Rival& rival =
+        rivals.emplace_back(key.substr(kCandidates.size()), typed.formula, typed.parameters);
+    for (Term term = kTermCount; term < typed.numbers(); ++term)
+      rival.unknown.push_back(stated_unknown(settings, typed, term));
   }
+  std::vector<Unknown> kept;
+  std::ranges::copy_if(problem.unknown, std::back_inserter(kept),
+                       [](const Unknown& each) { return each.term == kLoadTerm || each.sd > 0; });
+  for (Rival& rival : rivals) rival.unknown.insert(rival.unknown.begin(), kept.begin(), kept.end());
   return rivals;
 }
 

@@ -20,4 +20,7 @@ std::vector<Rival> read_rivals(const Settings& settings, const Problem& problem)
 // Refuses bounds on anything that is not sought.
 void check_bounds(const Settings& settings, const Problem& problem);
 
+// The laws of the catalogue that suit the system's contact and mass.
+std::vector<Rival> named_rivals(const System& system);
+
 }  // namespace hailpinn

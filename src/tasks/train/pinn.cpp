@@ -150,7 +150,8 @@ void add_outcomes(const OutcomeReport& report, const MeasuredLaw& law, const Fam
   }
   report.add(result, strikes, summaries, true);
   const double fastest = -family.low > family.high ? family.low : family.high;
-  if (law.beyond(summary_or_unstopped(law.system, family.shot(fastest)).peak_displacement))
+  if (!law.beyond(summary_or_unstopped(law.system, family.shot(fastest)).peak_displacement, fastest)
+           .empty())
     remark(result, "the fastest trained speeds go beyond what the law was measured on");
 }
 

@@ -1,0 +1,47 @@
+#include "estimation/misfit.hpp"
+
+#include <numeric>
+
+#include "estimation/autoregression.hpp"
+
+namespace hailpinn {
+
+Misfit::Misfit(const Calibration& at) {
+  constexpr int kNear = 4, kFar = 24;  // lags
+  constexpr double kLeast = 1e-6;      // of a signal: that much is the integrator's
+  constexpr double kChiSquared = 52;   // passed once in 1,300 times, with kFar degrees of freedom
+  OutputError problem(at);
+  const Eigen::VectorXd rows = problem.rows();
+  std::array<double, kFar> pooled{};
+  double samples = 0, sensors = 0;
+  for (size_t r = 0; const FittedRecord& record : at.records) {
+    std::vector<double>& own = shares.emplace_back(record.sensors.size());
+    for (size_t c = 0; c < own.size(); ++c, ++sensors) {
+      const Sensor& sensor = record.sensors[c];
+      if (sensor.noise < kLeast * sensor.size) continue;
+      const std::vector<double> residual = problem.series(rows, r, c),
+                                lags = autocorrelation(residual, kFar);
+      for (int k = 0; k < kFar; ++k) pooled[k] += problem.used(r, c) * lags[k + 1];
+      samples += problem.used(r, c);
+      const double correlated =
+          std::max(1 - Autoregression(residual, problem.freedom(r)).unpredicted(),
+                   std::reduce(&lags[1], &lags[1] + kNear) / kNear);
+      own[c] = std::sqrt(correlated) * sensor.noise / sensor.size;
+      share += own[c] * own[c];
+    }
+    ++r;
+  }
+  // Sums over the lags see a slow misfit best, and Box and Pierce's squares one that oscillates.
+  const auto slow = [&](int lags) {
+    return std::reduce(pooled.begin(), pooled.begin() + lags) > 3 * std::sqrt(lags * samples);
+  };
+  clear = slow(kNear) || slow(kFar) ||
+          std::transform_reduce(pooled.begin(), pooled.end(), pooled.begin(), 0.0) >
+              kChiSquared * samples;
+  share = clear ? std::sqrt(share / sensors) : 0;
+  for (std::vector<double>& own : shares) {
+    if (!clear) std::ranges::fill(own, 0);
+  }
+}
+
+}  // namespace hailpinn

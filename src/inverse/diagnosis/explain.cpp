@@ -1,0 +1,103 @@
+#include "inverse/diagnosis/explain.hpp"
+
+#include "inverse/diagnosis/inquiry.hpp"
+#include "inverse/diagnosis/suspects.hpp"
+#include "inverse/diagnosis/verdict.hpp"
+#include "inverse/discovery/search.hpp"
+
+namespace hailpinn {
+namespace {
+
+// What `discover` would be told of the same records.
+Problem library_for(Problem problem) {
+  const Law asked = problem.system.law;
+  const bool seeks_load = problem.seeks(kLoadTerm);
+  problem.system.formula = nullptr;
+  problem.system.parameters.clear();
+  problem.unknown.clear();
+  for (Term term = 0; term < kTermCount; ++term) problem.system.forget(term);
+  for (const Term term : term_library(problem.odd)) {
+    if (term != kConstTerm || !problem.system.unilateral()) problem.unknown.push_back({term});
+  }
+  if (seeks_load) problem.unknown.push_back({kLoadTerm});
+  problem.system.law.coefficients[kLoadTerm] = asked.coefficients[kLoadTerm];
+  problem.const_holds_offset = false;
+  problem.rivals = problem.catalogue();
+  return problem;
+}
+
+bool needs_explaining(const Attempt& attempt) {
+  if (attempt.method == Method::two_phase || attempt.setup.learns() ||
+      !impossible_impulse(attempt.setup).empty())
+    return false;
+  const Breach breach = breach_of(attempt.setup, attempt.fit.estimate);
+  return breach.pulls || breach.drives || attempt.misfit().share >= kLeastMisfit;
+}
+
+}  // namespace
+
+Explanation::Explanation(const Problem& problem, Attempt& attempt, const IdentifyOptions& options) {
+  if (!problem.diagnose || !needs_explaining(attempt)) return;
+  try {
+    improve(problem, attempt, options);
+  } catch (const Failure&) {
+    return;  // the fit stands as it is, and is judged so
+  }
+}
+
+void Explanation::improve(const Problem& problem, Attempt& attempt,
+                          const IdentifyOptions& options) {
+  part_ = excerpt(problem, attempt.setup);
+  const Attempt* found = part_ ? inquire_into(*part_, best_attempt(*part_, options), options)
+                               : inquire_into(problem, attempt, options);
+  if (!found) return;
+  if (found->setup.findings == attempt.setup.findings &&
+      (part_ || !(found->fit.deviance < attempt.fit.deviance - 1)))
+    return;
+  Attempt better = in_earnest(*found);
+  if (part_) better = on_rig(attempt, better.setup.findings, {}, &better);
+  if (better.fit.deviance < attempt.fit.deviance || !part_) attempt = std::move(better);
+}
+
+const Attempt* Explanation::inquire_into(const Problem& problem, const Attempt& own,
+                                         const IdentifyOptions& options) {
+  const std::string name = law_name(own.setup);
+  if (problem.catalogue) library_ = library_for(problem);
+  std::optional<Reading> reading;
+  const auto others = [&](const Attempt& on) -> std::vector<Entrant> {
+    try {
+      if (!library_) return {};
+      Contest contest = search_laws(*library_, options, 0, &on, reading);
+      reading = contest.reading;
+      return std::move(contest.entrants);
+    } catch (const Failure&) {
+      return {};
+    }
+  };
+  const auto search = [&](const Attempt& on) {
+    std::vector<Entrant> all = others(on);
+    try {
+      all.push_back({Attempt(own.setup.with(on.setup.findings), Method::shooting, options,
+                             kSearchBudget, on.fit.estimate.rig),
+                     name, -1, kAskedBits});
+    } catch (const Failure&) {
+      return all;  // it runs away on that rig
+    }
+    return all;
+  };
+  Ranking& ranking = ranking_.emplace(own.setup, options.correlated);
+  std::vector<Entrant> first = others(own);
+  first.push_back({own, name, -1, kAskedBits});
+  ranking.enter_all(std::move(first));
+  const Ranking::Place& best = *inquire(ranking, search, false);
+
+  const auto places = ranking.places(&best.findings());
+  const auto asked = std::ranges::find(places, kAskedBits, &Entrant::name_bits);
+  if (asked == places.end()) return nullptr;
+  const double misfit = best.attempt.misfit().share;
+  if (best.law != name && 2 * misfit < (*asked)->attempt.misfit().share)
+    std::tie(better_law_, better_misfit_) = std::tie(best.law, misfit);
+  return &(*asked)->attempt;
+}
+
+}  // namespace hailpinn

@@ -1,0 +1,145 @@
+#include "inverse/diagnosis/verdict.hpp"
+
+#include <ranges>
+
+#include "base/format.hpp"
+
+namespace hailpinn {
+namespace {
+
+// Shares of a signal. The lesser is enough where something else speaks against the law too.
+constexpr double kMostUnexplained = 0.1, kNotable = 0.02;
+// Of the peak force and of the striker's energy: a polynomial may dip that much beside u = 0.
+constexpr double kSlight = 0.02;
+// Of the stated speeds, masses and gains. Beyond it, it matters which of them is wrong.
+constexpr double kMostMiscalibration = 0.15;
+
+using Causes = std::vector<std::string>;
+
+void check_misfit(const RecordResult& record, const Track& track, Causes& causes) {
+  for (size_t c = 0; const ChannelResult& channel : record.channels) {
+    const Values values = track.traces[c].values;
+    const std::string_view name = kChannelNames[static_cast<int>(channel.channel)];
+    if (channel.rmse >
+        0.95 * std::abs(track.record->signals[c++].gain) * rms_about(values, mean_of(values))) {
+      causes.push_back(
+          formatted("{}: the law explains next to nothing of the {}", record.name, name));
+    } else if (!(channel.unexplained < kMostUnexplained)) {
+      causes.push_back(
+          formatted("{}: the law leaves {:.0f} % of the {} unexplained, beyond white noise",
+                    record.name, 100 * channel.unexplained, name));
+    }
+  }
+}
+
+void check_physics(const Setup& setup, const Identification& result, Causes& causes) {
+  const Breach breach = breach_of(setup, result.fit.estimate);
+  const ForceCurve& curve = result.force_curve;
+  const bool gains_energy = std::ranges::any_of(result.records, [](const RecordResult& each) {
+    return each.absorbed_energy.estimate + 3 * each.absorbed_energy.sd < 0;
+  });
+  if (breach.pulls && std::ranges::min(curve.high) < -kSlight * std::ranges::max(curve.force))
+    causes.emplace_back("the fitted contact pulls, which no contact can");
+  if (breach.drives && gains_energy) {
+    causes.emplace_back(
+        "the fitted contact gives out energy, which no contact can: check the speeds, the mass and "
+        "gravity");
+  }
+  // An oscillator may excite itself, or have two wells, but only a close fit shows that it does.
+  if (setup.system.unilateral() || result.misfit < kNotable) return;
+  if (gains_energy) {
+    causes.push_back(
+        formatted("the law gives out energy, and leaves {:.0f} % unexplained: something that it "
+                  "lacks drives the motion",
+                  100 * result.misfit));
+  }
+}
+
+}  // namespace
+
+Breach breach_of(const Setup& setup, const Estimate& estimate) {
+  constexpr int kPoints = 24;
+  if (!setup.system.unilateral()) return {};
+  const System system = setup.at(estimate.coefficients);
+  Breach breach;
+  for (const Track& track : setup.tracks) {
+    // In and out along the quarter ellipse of a spring.
+    double peak = 0, least = 0, given = 0, stored = 0;
+    for (int i = 0; i < kPoints; ++i) {
+      const double share = (i + 0.5) / kPoints, u = share * track.length,
+                   v = track.speed * std::sqrt(1 - share * share), force = system.loading_force(u);
+      peak = std::max(peak, force);
+      least = std::min(least, force);
+      stored += force;
+      given += std::max(system.loading_force(u, -v), 0.0) - system.loading_force(u, v);
+    }
+    breach.pulls |= least < -kSlight * peak && track.length > 0 &&
+                    &track == &*std::ranges::max_element(setup.tracks, {}, &Track::length);
+    // The way back of a law with a memory is not known from its force alone.
+    breach.drives |=
+        given > 0.25 * kSlight * stored &&
+        !(system.formula && (system.formula->remembers || system.formula->states() > 0));
+  }
+  return breach;
+}
+
+std::string impossible_impulse(const Setup& setup) {
+  for (const Track& track : setup.tracks) {
+    const Trace& pulse = track.traces.back();
+    if (!track.impact || !setup.system.unilateral() || pulse.channel <= Channel::velocity) continue;
+    const Record& record = *track.record;
+    const double scale = pulse.channel == Channel::force ? 1 : -track.mass;
+    const size_t count = track.bounces.empty() ? track.time.size() : track.bounces[0].first;
+    double impulse = 0, most = 0, peak = 0, force = 0, first = kNotKnown, lasts = 0;
+    for (size_t i = std::max(index_at(track.time, track.start.t), 1); i < count; ++i) {
+      if (!std::isnan(pulse.values[i])) force = scale * (pulse.values[i] - pulse.offset);
+      impulse += force * (track.time[i] - track.time[i - 1]);
+      most = std::max(most, impulse);
+      if (force > peak) std::tie(peak, first) = std::pair(force, kNotKnown);
+      if (std::isnan(first) && force < 0.1 * peak)
+        std::tie(first, lasts) = std::pair(impulse, track.time[i] - track.start.t);
+    }
+    if (std::isnan(first)) continue;  // the record ends within the pulse
+    const Signal& signal = record.signals.back();
+    const double momentum = track.mass * track.start.v;
+    const double room = kMostMiscalibration +
+                        3 * (record.v0_sd / track.start.v + signal.gain_sd / std::abs(signal.gain) +
+                             (record.mass_sd + setup.mass_sd) / track.mass + pulse.noise / peak);
+    const bool small = most < (1 - room) * momentum;
+    if (!small && first - track.mass * kGravity * lasts < 2 * (1 + room) * momentum) continue;
+    return formatted("{}: the impulse of {:.3g} N s is {} mass x speed, {:.3g} N s: {}",
+                     record.name, small ? most : first, small ? "less than" : "more than twice",
+                     momentum,
+                     setup.system.mass || pulse.channel != Channel::force
+                         ? "check the mass, the speed and the sensor's scale"
+                         : "give system.mass, without which a force is taken per kilogram");
+  }
+  return "";
+}
+
+void judge(const Setup& setup, Identification& result) {
+  Causes causes;
+  if (std::string cause = impossible_impulse(setup); !cause.empty()) causes.push_back(cause);
+  for (size_t r = 0; const RecordResult& record : result.records) {
+    if (!record.test) check_misfit(record, setup.tracks[r++], causes);
+  }
+  check_physics(setup, result, causes);
+  const Findings& found = setup.findings;
+  if (const double off = std::max({found.calibration, found.speeds, found.gains});
+      off > kMostMiscalibration) {
+    causes.push_back(
+        formatted("the records contradict the stated speeds, mass or gain by {:.0f} %: check them",
+                  100 * off));
+  }
+  if (!result.better_law.empty() && setup.system.unilateral() && result.misfit > kNotable &&
+      causes.empty()) {
+    causes.push_back(
+        formatted("the law leaves {:.1f} % unexplained, beyond white noise", 100 * result.misfit));
+  }
+  result.adequate = causes.empty();
+  result.notes.insert(result.notes.begin(), causes.begin(), causes.end());
+  for (TermResult& term : result.terms | std::views::take(causes.empty() ? 0 : result.terms.size()))
+    std::tie(term.determined, term.reason) = std::pair(false, "the fit is inadequate");
+}
+
+}  // namespace hailpinn
