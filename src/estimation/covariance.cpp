@@ -49,24 +49,32 @@ Covariance::Covariance(Calibration optimum, bool correlated)
 
 // Central differences of the rows, and the move of the unknowns that makes up for them.
 void Covariance::add_systematic_errors() {
-  for (const auto& [step, shifted] : optimum_.model->systematic_errors(optimum_)) {
+  for (const auto& [step, shifted, only_if_hidden] : optimum_.model->systematic_errors(optimum_)) {
     OutputError above(shifted(step)), below(shifted(-step));
     Shift& shift = shifts_.emplace_back(VectorXd::Zero(problem_.unknowns.size()));
-    normal_.multiply_transposed((below.rows() - above.rows()) / (2 * step), shift.unknowns);
+    const VectorXd change = (below.rows() - above.rows()) / (2 * step);
+    normal_.multiply_transposed(change, shift.unknowns);
+    const VectorXd gradient = shift.unknowns;
     normal_.solve(shift.unknowns);
+    // Its RMS once the residual has been seen, from the part that the unknowns cannot make up for.
+    const double precision = 1 + std::max(change.squaredNorm() - gradient.dot(shift.unknowns), 0.0);
+    const double share =
+        only_if_hidden ? std::hypot(1 / std::sqrt(precision), change.dot(rows_) / precision) : 1;
+    shift.hidden = only_if_hidden;
     if (!shift.unknowns.allFinite())
       throw Failure("the sensitivities of the fitted motion to a systematic error are not finite");
+    above.unknowns += step * shift.unknowns;
+    below.unknowns -= step * shift.unknowns;
+    shift.unknowns *= share;
     shift.parameters = shift.unknowns.segment(problem_.parameter_index(0), optimum_.size());
     of_parameters_ += shift.parameters.lazyProduct(shift.parameters.transpose());
 
-    above.unknowns += step * shift.unknowns;
-    below.unknowns -= step * shift.unknowns;
     const Calibration &high = above.calibration(), &low = below.calibration();
     for (size_t r = 0; r < optimum_.records.size(); ++r) {
       const auto from = low.model->derive(low.values, r, low.records[r]);
       std::vector<double>& changes = shift.derived.emplace_back();
       for (const DerivedQuantity& to : high.model->derive(high.values, r, high.records[r]))
-        changes.push_back((to.value - from[changes.size()].value) / (2 * step));
+        changes.push_back(share * (to.value - from[changes.size()].value) / (2 * step));
     }
   }
 }

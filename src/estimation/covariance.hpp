@@ -14,6 +14,7 @@ class Covariance {
   struct Shift {
     Eigen::VectorXd unknowns, parameters;
     std::vector<std::vector<double>> derived;  // by record and quantity
+    bool hidden = false;                       // see SystematicError
   };
 
   // With `correlated` false, R is the identity whatever the residuals. Throws Failure if the
@@ -22,6 +23,10 @@ class Covariance {
 
   // They make no model fit better than another, so only what is reported needs them.
   void add_systematic_errors();
+  // To the covariance of the first parameters.
+  void add_to_parameters(const Eigen::MatrixXd& more) {
+    of_parameters_.topLeftCorner(more.rows(), more.cols()) += more;
+  }
   [[nodiscard]] const std::vector<Shift>& shifts() const { return shifts_; }
 
   [[nodiscard]] const Calibration& optimum() const { return optimum_; }

@@ -100,6 +100,7 @@ struct SystematicError {
   double step = 1;  // in standard deviations: small enough for central differences
   // The same fit, under a model with so many standard deviations of this error.
   std::function<Calibration(double deviations)> shifted;
+  bool only_if_hidden = false;  // it counts only as far as the residual would not show it
 };
 
 // Turns parameters into the signals that sensors would read. It knows each record's conditions,

@@ -1,6 +1,7 @@
 #include "inverse/attempt.hpp"
 
 #include "estimation/covariance.hpp"
+#include "inverse/diagnosis/verdict.hpp"
 #include "inverse/discovery/network_growth.hpp"
 #include "inverse/rig/rig_fit.hpp"
 #include "inverse/starts/methods.hpp"
@@ -9,6 +10,25 @@ namespace hailpinn {
 namespace {
 
 constexpr double kClearGain = 9;  // in deviance: three standard deviations
+
+// The fit of the linear terms alone, which has no false optimum, with the others at 0.
+Estimate linear_start(const Setup& setup, uint64_t seed, History& history) {
+  const auto is_linear = [](const Unknown& each) {
+    return kTerms[each.term].prevalence == Prevalence::linear;
+  };
+  Setup linear = setup;
+  std::erase_if(linear.unknown, std::not_fn(is_linear));
+  if (linear.unknown.empty()) return regress(setup, seed, history);
+  History path;
+  Estimate start =
+      refine(linear, regress(linear, seed, path), nullptr, {2, 20, 1e-3, false}).estimate;
+  std::vector<double> all = setup.first_guess().coefficients;
+  for (size_t j = 0, k = 0; j < all.size(); ++j) {
+    if (is_linear(setup.unknown[j])) all[j] = start.coefficients[k++];
+  }
+  start.coefficients = std::move(all);
+  return start;
+}
 
 }  // namespace
 
@@ -21,7 +41,8 @@ Attempt::Attempt(Setup reading, Method by, const IdentifyOptions& options, const
     return;
   }
   Estimate start =
-      method == Method::two_phase
+      setup.guess.linear ? linear_start(setup, options.seed, history)
+      : method == Method::two_phase
           ? fit_two_phase(setup, options.two_phase, options.seed, history)
           : (method == Method::pinn ? fit_networks : regress)(setup, options.seed, history);
   first = start.coefficients;
@@ -57,14 +78,86 @@ bool earns_its_unknowns(const Attempt& generous, const Attempt& plain) {
 
 namespace {
 
+// Lower is better. A contact that pulls can pass for a later first contact.
+double merit(const Attempt& attempt) {
+  constexpr double kUnphysical = 16;
+  const Breach breach = breach_of(attempt.setup, attempt.fit.estimate);
+  return attempt.fit.deviance + kUnphysical * (breach.pulls || breach.drives);
+}
+
+// So much that the other optimum is 2 standard deviations away if it fits as well, and 4 if the
+// records all but rule it out.
+void allow_for(const Attempt& other, Attempt& best, bool with_covariance = false) {
+  constexpr double kRuledOut = 14;
+  const double behind = std::max(merit(other) - merit(best), 0.0);
+  if (behind > kRuledOut || best.setup.learns()) return;
+  const int terms = best.setup.terms();
+  const Eigen::VectorXd apart =
+      Eigen::VectorXd::Map(other.fit.estimate.coefficients.data(), terms) -
+      Eigen::VectorXd::Map(best.fit.estimate.coefficients.data(), terms);
+  Eigen::MatrixXd more = apart.lazyProduct(apart.transpose());
+  if (with_covariance) {
+    more += Covariance(by_shooting(other.setup, other.fit.estimate), true)
+                .of_parameters()
+                .topLeftCorner(terms, terms);
+  }
+  more /= std::lerp(4.0, 16.0, behind / kRuledOut);
+  best.ambiguity = best.ambiguity.size() > 0 ? best.ambiguity + more : more;
+}
+
+Attempt best_guess(const Problem& problem, Reading reading, Method method,
+                   const IdentifyOptions& options) {
+  std::vector<Attempt> all;
+  std::exception_ptr failure;
+  std::vector<Guess> guesses{problem.guess};
+  for (size_t i = 0; i < guesses.size(); ++i) {
+    try {
+      Setup setup(problem, reading, problem.assumed, guesses[i]);
+      if (i == 0 && !setup.learns())
+        std::ranges::copy(setup.other_guesses(), std::back_inserter(guesses));
+      all.emplace_back(std::move(setup), method, options);
+    } catch (const Failure&) {
+      if (!failure) failure = std::current_exception();
+      // With a wrong offset, a velocity may show no impact at all.
+      if (guesses.size() == 1) guesses.push_back({.restitution = 0.7});
+    }
+  }
+  if (all.empty()) std::rethrow_exception(failure);
+  if (all.size() == 1) return std::move(all[0]);
+  auto best = std::ranges::min_element(all, {}, merit);
+  if (merit(all[0]) < merit(*best) + 1) best = all.begin();
+  for (const Attempt& other : all) {
+    if (&other != &*best) allow_for(other, *best);
+  }
+  return std::move(*best);
+}
+
+// A displacement that starts away from 0 may start in flight, however little that shows.
+bool may_start_in_flight(const Attempt& plain) {
+  for (size_t r = 0; const Track& track : plain.setup.tracks) {
+    const Motion& motion = plain.fit.estimate.motions[r++];
+    if (track.impact && !track.onset_free && track.traces.size() == 1 &&
+        track.traces[0].channel == Channel::displacement && track.traces[0].offset_free &&
+        std::abs(motion.offsets[0]) > motion.noises[0])
+      return true;
+  }
+  return false;
+}
+
 Attempt best_reading(const Problem& problem, Method method, const IdentifyOptions& options) {
   const auto attempt = [&](Reading reading) {
-    return Attempt(Setup(problem, reading), method, options);
+    return best_guess(problem, reading, method, options);
   };
   if (!problem.hinted_lead_in && problem.system.unilateral()) return attempt(Reading::plain);
   return choose([&] { return attempt(Reading::plain); },
                 [](const Attempt& plain) { return plain.setup.doubts > 0; },
-                [&] { return attempt(Reading::generous); }, earns_its_unknowns);
+                [&] { return attempt(Reading::generous); },
+                [&](const Attempt& generous, Attempt& plain) {
+                  if (earns_its_unknowns(generous, plain)) return true;
+                  if (problem.diagnose && may_start_in_flight(plain))
+                    allow_for(generous, plain, true);
+                  return false;
+                });
 }
 
 }  // namespace

@@ -16,6 +16,8 @@ struct Attempt {
   History history;
   std::vector<double> first;  // the method's own coefficients
   Fit fit;
+  // What other optima that fit about as well add to the covariance of the coefficients; or empty.
+  Eigen::MatrixXd ambiguity;
 
   // A typed law or a rig is always fitted by shooting; see fit_on_rig() for `rig`.
   Attempt(Setup reading, Method by, const IdentifyOptions& options, const FitBudget& budget = {},

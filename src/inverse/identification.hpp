@@ -55,10 +55,11 @@ struct SavedFit {
   int rival = -1;  // in Problem::rivals, if the law is one of them
   Findings findings;
   std::vector<Spike> spikes;
+  Guess guess;
 
   static auto members(auto& x) {
     return std::tie(x.reading, x.const_holds_offset, x.unknown, x.network, x.estimate, x.rival,
-                    x.findings, x.spikes);
+                    x.findings, x.spikes, x.guess);
   }
 };
 

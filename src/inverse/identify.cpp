@@ -95,6 +95,7 @@ void compare_methods(const Attempt& attempt, Method asked, Identification& resul
     term.before_shooting = attempt.first[j];
     const double apart = std::abs(term.before_shooting - term.estimate);
     if (attempt.method == Method::shooting || attempt.setup.learns() ||
+        attempt.setup.guess.linear ||
         apart <= std::max(3 * term.sd, 0.01 * std::abs(term.estimate)))
       continue;
     differing.emplace_back(kTerms[term.term].name);
@@ -120,16 +121,38 @@ void note_isolation(const Setup& setup, Identification& result) {
   }
 }
 
-void note_clocks(const Setup& setup, const Covariance& covariance, Identification& result) {
-  const auto all = covariance.of_parameters().diagonal().array();
-  if (!(all > 2 * covariance.of_parameters_by_noise().diagonal().array()).any()) return;
-  const Record& worst = *std::ranges::max_element(setup.tracks, {}, [](const Track& track) {
-                           return track.record->clock_doubt;
-                         })->record;
-  result.notes.push_back(
-      formatted("{}: its rounded time step is uncertain by {:.2g} %, which widens the intervals; "
-                "give rate if it is known",
-                worst.name, 100 * worst.clock_doubt));
+// Where something other than noise makes most of an interval.
+void note_widening(const Attempt& attempt, const Covariance& covariance, Identification& result) {
+  const Setup& setup = attempt.setup;
+  const Eigen::ArrayXd noise = covariance.of_parameters_by_noise().diagonal().head(setup.terms());
+  const auto outweighs = [&](bool hidden) {
+    Eigen::ArrayXd sum = 0 * noise;
+    for (const Covariance::Shift& shift : covariance.shifts()) {
+      if (shift.hidden == hidden) sum += shift.parameters.head(setup.terms()).array().square();
+    }
+    return (sum > noise).any();
+  };
+  if (outweighs(false)) {
+    const Record& worst = *std::ranges::max_element(setup.tracks, {}, [](const Track& track) {
+                             return track.record->clock_doubt;
+                           })->record;
+    result.notes.push_back(
+        formatted("{}: its rounded time step is uncertain by {:.2g} %, which widens the intervals; "
+                  "give rate if it is known",
+                  worst.name, 100 * worst.clock_doubt));
+  }
+  if (outweighs(true)) {
+    result.notes.emplace_back(
+        "a drift of the displacement would pass for damping, which widens the intervals; give v0, "
+        "or "
+        "uncertainty.drift");
+  }
+  if (attempt.ambiguity.size() > 0 && (attempt.ambiguity.diagonal().array() > noise).any()) {
+    result.notes.emplace_back(
+        "another start of the motion fits about as well, which widens the intervals; give u0 or "
+        "the "
+        "offset, or identify.lead_in = false, if that is known");
+  }
 }
 
 }  // namespace
@@ -140,8 +163,10 @@ Identification identify(const Problem& problem, const IdentifyOptions& options) 
   Despiked clean(problem);
   Attempt attempt = naming_impulse(*clean, [&] { return best_attempt(*clean, options); });
   if (clean.remove_after(attempt)) attempt = best_attempt(*clean, options);
+  double seconds = watch.seconds();
+  const double deviance = attempt.fit.deviance;
   const Explanation explanation(*clean, attempt, options);
-  const double seconds = watch.seconds();
+  if (attempt.fit.deviance != deviance) seconds = watch.seconds();
   Evidence evidence = explanation.evidence();
   evidence.spikes = clean.spikes();
   Identification result = conclude(*clean, std::move(attempt), options, evidence);
@@ -167,17 +192,19 @@ Identification conclude(const Problem& problem, Attempt attempt, const IdentifyO
   result.fit = {setup.reading,  problem.const_holds_offset,
                 setup.unknown,  setup.system.law.network,
                 estimate,       -1,
-                setup.findings, evidence.spikes};
+                setup.findings, evidence.spikes,
+                setup.guess};
   if (!result.converged) result.notes.emplace_back("the fit was still moving at its last step");
 
   Covariance covariance(by_shooting(setup, estimate), options.correlated);
   covariance.add_systematic_errors();
+  if (attempt.ambiguity.size() > 0) covariance.add_to_parameters(attempt.ambiguity);
   result.terms = assess_terms(setup, reported.coefficients, covariance);
   result.rig = assess_rig(setup, covariance);
   const Misfit misfit(covariance.optimum());
   result.misfit = misfit.share;
   note_evidence(problem, attempt, evidence, result);
-  note_clocks(setup, covariance, result);
+  note_widening(attempt, covariance, result);
   note_isolation(setup, result);
   result.degrees_of_freedom = covariance.degrees_of_freedom();
   result.force_curve = force_curve(setup, estimate, covariance);
@@ -203,7 +230,7 @@ Identification conclude(const Problem& problem, Attempt attempt, const IdentifyO
       (covariance.of_parameters() - covariance.of_parameters_by_noise())
           .topLeftCorner(plain, plain);
   if (options.profile) result.profiles.resize(result.terms.size(), {{}, {}, kNotKnown, kNotKnown});
-  judge(setup, result);
+  judge(setup, misfit, result);
   add_backing(problem, attempt, evidence, misfit, options.correlated, result);
   return result;
 }

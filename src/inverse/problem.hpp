@@ -15,6 +15,14 @@ struct Rival {
   std::vector<Unknown> unknown;
 };
 
+// Where a fit sets out from, if not from what the records first suggest.
+struct Guess {
+  double lead = 0;         // first contact is earlier by this share of the contact
+  double restitution = 0;  // a velocity's offset is such that the striker leaves so fast
+  bool settles = false;    // a motion that shows no displacement ends at rest
+  bool linear = false;     // the linear terms are fitted first
+};
+
 // All that an estimator is told.
 struct Problem {
   // The contact, the mass and the fixed coefficients. Those of unknown terms are never read, nor
@@ -30,6 +38,8 @@ struct Problem {
   double mass_sd = 0, gravity_sd = 0;  // of the system's
   double mass_tolerance = 0;           // see Record
   std::vector<Rival> rivals;
+  double drift_tolerance = 0;  // of a displacement over its record, as a share of its size
+  Guess guess;
   Findings assumed;       // of the rig, beside what the records state
   bool diagnose = false;  // look for the cause of a misfit, since the rig may not be as stated
   // The laws that identify() may name as better. Compiling them takes longer than most fits.

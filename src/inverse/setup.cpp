@@ -69,7 +69,7 @@ void Track::span_bounces(bool all) {
   bounces = all ? isolated->bounces : std::span<const Bounce>();
 }
 
-Setup::Setup(const Problem& whole, Reading how, const Findings& found)
+Setup::Setup(const Problem& whole, Reading how, const Findings& found, const Guess& start)
     : system(whole.system),
       unknown(whole.unknown),
       reading(how),
@@ -78,7 +78,8 @@ Setup::Setup(const Problem& whole, Reading how, const Findings& found)
       mass_sd(whole.mass_sd),
       gravity_sd(whole.gravity_sd),
       findings(found),
-      stated{bare, gravity, mass_sd, whole.mass_tolerance} {
+      guess(start),
+      stated{bare, gravity, mass_sd, whole.mass_tolerance, whole.drift_tolerance} {
   system.load = {};
   system.set_gravity(0);
   for (const Unknown& each : unknown) {
@@ -90,7 +91,7 @@ Setup::Setup(const Problem& whole, Reading how, const Findings& found)
   hold_offsets(whole);
   double slowest = 0;
   for (Track& track : tracks) {
-    if (track.impact) doubts += find_first_contact(track, reading, !bare);
+    if (track.impact) doubts += find_first_contact(track, reading, !bare, guess);
     draw(track);
     if (slowest == 0 || (track.speed > 0 && track.speed < slowest)) slowest = track.speed;
   }
@@ -145,12 +146,18 @@ Track Setup::open(const Record& given) const {
   track.impact = strikes;
   track.u0_free = !record.u0 && !track.impact;
   track.v0_free = !record.v0;
+  track.settles =
+      guess.settles && track.u0_free && record.signals[0].channel != Channel::displacement;
   for (const Signal& signal : record.signals) {
-    // An oscillation is centred on its offset.
-    const double guess = system.unilateral() ? 0 : mean_of(signal.values);
+    // An oscillation is centred on its offset, and a decay ends on it.
+    const Values values = signal.values;
+    const double centre =
+        system.unilateral()
+            ? 0
+            : mean_of(values.last(track.settles ? 1 + values.size() / 20 : values.size()));
     track.traces.push_back({.channel = signal.channel,
                             .values = signal.values,
-                            .offset = signal.offset.value_or(guess),
+                            .offset = signal.offset.value_or(centre),
                             .offset_free = !signal.offset,
                             .noise = white_noise(signal.values)});
   }
@@ -245,13 +252,35 @@ Track Setup::test_track(const Record& record, const Estimate& fit) const {
       found = true;
     }
   }
-  if (track.impact) find_first_contact(track, reading, !stated.bare);
+  if (track.impact) find_first_contact(track, reading, !stated.bare, guess);
   draw(track);
   amend(track);
   // What only this record has cannot be estimated from it, and is left out.
   std::vector<RigUnknown> known = rig;
   if (!bare) track.rig = lay_out(*this, track, known, false);
   return track;
+}
+
+std::vector<Guess> Setup::other_guesses() const {
+  bool hidden = false, adrift = false, floating = false;
+  for (const Track& track : tracks) {
+    const Trace& lead = track.traces[0];
+    const bool loose = lead.offset_free && !lead.quiet && track.traces.size() == 1;
+    hidden |= track.onset_free &&
+              (track.jump_doubt < kInfinity ? track.jump_doubt > 1.5 * track.step
+                                            : loose && lead.channel <= Channel::velocity);
+    adrift |= track.impact && loose && lead.channel == Channel::velocity && track.v0_free;
+    floating |= track.u0_free && lead.channel != Channel::displacement && !track.load &&
+                track.end - track.start.t < 20 * track.half_cycle;
+  }
+  std::vector<Guess> guesses;
+  if (adrift) guesses = {{.restitution = 0.9}, {.restitution = 0.5}};
+  if (hidden && !adrift) guesses = {{0.12}, {-0.1}, {0.3}};
+  if (floating) {
+    guesses.insert(guesses.end(),
+                   {{.settles = true}, {.linear = true}, {.settles = true, .linear = true}});
+  }
+  return guesses;
 }
 
 Setup Setup::under(const Rival& rival) const {

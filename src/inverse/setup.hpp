@@ -38,8 +38,9 @@ struct Track {
   std::vector<Trace> traces;
   std::shared_ptr<const Spline> load;
 
-  bool impact = false;  // the motion starts at first contact, where u = 0
-  Knot start;           // known, or a first guess
+  bool impact = false;   // the motion starts at first contact, where u = 0
+  Knot start;            // known, or a first guess
+  bool settles = false;  // see Guess
   bool onset_free = false, u0_free = false, v0_free = false;
   double jump_doubt = kInfinity;   // the step between the two samples that a jump puts it between
   double onset_doubt = kInfinity;  // the same, unless the rig smears a jump
@@ -77,9 +78,10 @@ struct Track {
 struct Motion {
   std::vector<Knot> knots;                    // the start, then those of multiple shooting
   std::array<double, 4> offsets{}, noises{};  // by trace
-  double slack = 1;  // on the tolerance of the integrator, while the fit is rough
+  double slack = 1;    // on the tolerance of the integrator, while the fit is rough
+  bool hasty = false;  // it gives up early on a stiff law, as one fit of many in a search may
 
-  static auto members(auto& x) { return std::tie(x.knots, x.offsets, x.noises, x.slack); }
+  static auto members(auto& x) { return std::tie(x.knots, x.offsets, x.noises, x.slack, x.hasty); }
 };
 
 struct Estimate {
@@ -111,17 +113,21 @@ struct Setup {
   double gravity = 0, mass_sd = 0, gravity_sd = 0;
   std::vector<RigUnknown> rig;  // what records share beside the law
   Findings findings;
+  Guess guess;
   struct Stated {
     bool bare;
-    double gravity, mass_sd, mass_tolerance;
+    double gravity, mass_sd, mass_tolerance, drift_tolerance;
   } stated;
   std::shared_ptr<const Problem> owner;  // keeps the samples, if nothing else does
 
-  Setup(const Problem& whole, Reading how) : Setup(whole, how, whole.assumed) {}
-  Setup(const Problem& whole, Reading how, const Findings& found);
+  Setup(const Problem& whole, Reading how) : Setup(whole, how, whole.assumed, whole.guess) {}
+  Setup(const Problem& whole, Reading how, const Findings& found, const Guess& start);
 
   // A test record as a track. It takes the offsets that it does not state from `fit`.
   [[nodiscard]] Track test_track(const Record& record, const Estimate& fit) const;
+
+  // For records that leave their zero or first contact to the law, and so have false optima.
+  [[nodiscard]] std::vector<Guess> other_guesses() const;
 
   [[nodiscard]] int terms() const { return static_cast<int>(unknown.size()); }
   [[nodiscard]] bool learns() const { return !unknown.empty() && unknown.back().weight >= 0; }

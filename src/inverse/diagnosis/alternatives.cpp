@@ -37,18 +37,6 @@ std::optional<MeasuredLaw> with_tolerances(const Attempt& attempt, bool correlat
 
 }  // namespace
 
-double doubt_of_misfit(const Setup& setup, const Misfit& misfit) {
-  // A pulse of force hides in its integrals. In a long oscillation its effect adds up instead.
-  constexpr std::array<double, kChannelNames.size()> kMagnified{5, 2.5, 1, 1};
-  std::vector<double> doubts;
-  for (size_t r = 0; const Track& track : setup.tracks) {
-    const int nearest = static_cast<int>(track.traces.back().channel);
-    doubts.push_back(std::ranges::max(misfit.shares[r++]) *
-                     (setup.system.unilateral() ? kMagnified[nearest] : 1));
-  }
-  return rms_about(doubts, 0);
-}
-
 std::vector<MeasuredLaw> alternatives(const Attempt& own, const Ranking* ranking, bool correlated) {
   std::vector<MeasuredLaw> laws;
   if (auto law = own.setup.learns() ? std::nullopt : with_tolerances(own, correlated))

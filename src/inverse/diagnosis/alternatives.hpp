@@ -6,9 +6,6 @@
 
 namespace hailpinn {
 
-// The share by which a peak may be off for what the fit leaves unexplained.
-double doubt_of_misfit(const Setup& setup, const Misfit& misfit);
-
 // The law itself, and then those of the ranking that fit about as well. Each is fitted again with
 // the tolerances of the stated numbers, and has a weight. Empty if the law cannot be fitted so.
 std::vector<MeasuredLaw> alternatives(const Attempt& own, const Ranking* ranking, bool correlated);

@@ -42,7 +42,8 @@ std::string law_name(const Setup& setup) {
 }
 
 void Ranking::enter(Entrant entrant) {
-  const auto& [setup, method, history, first, fit] = entrant.attempt;
+  const Setup& setup = entrant.attempt.setup;
+  const Fit& fit = entrant.attempt.fit;
   const double deviance = description_.weigh(setup, fit.estimate) + fit.prior_deviance;
   const auto same = std::ranges::find_if(standing_, [&](const auto& each) {
     return each->law == entrant.law && each->name_bits == entrant.name_bits &&

@@ -26,18 +26,15 @@ Problem library_for(Problem problem) {
   return problem;
 }
 
-bool needs_explaining(const Attempt& attempt) {
-  if (attempt.method == Method::two_phase || attempt.setup.learns() ||
-      !impossible_impulse(attempt.setup).empty())
-    return false;
-  const Breach breach = breach_of(attempt.setup, attempt.fit.estimate);
-  return breach.pulls || breach.drives || attempt.misfit().share >= kLeastMisfit;
+bool can_be_explained(const Attempt& attempt) {
+  return attempt.method != Method::two_phase && !attempt.setup.learns() &&
+         impossible_impulse(attempt.setup).empty();
 }
 
 }  // namespace
 
 Explanation::Explanation(const Problem& problem, Attempt& attempt, const IdentifyOptions& options) {
-  if (!problem.diagnose || !needs_explaining(attempt)) return;
+  if (!problem.diagnose || !can_be_explained(attempt)) return;
   try {
     improve(problem, attempt, options);
   } catch (const Failure&) {
@@ -48,8 +45,9 @@ Explanation::Explanation(const Problem& problem, Attempt& attempt, const Identif
 void Explanation::improve(const Problem& problem, Attempt& attempt,
                           const IdentifyOptions& options) {
   part_ = excerpt(problem, attempt.setup);
-  const Attempt* found = part_ ? inquire_into(*part_, best_attempt(*part_, options), options)
-                               : inquire_into(problem, attempt, options);
+  if (part_ && is_settled(attempt)) return;
+  const Attempt own = part_ ? best_attempt(*part_, options) : attempt;
+  const Attempt* found = inquire_into(part_ ? *part_ : problem, own, options);
   if (!found) return;
   if (found->setup.findings == attempt.setup.findings &&
       (part_ || !(found->fit.deviance < attempt.fit.deviance - 1)))
@@ -62,13 +60,13 @@ void Explanation::improve(const Problem& problem, Attempt& attempt,
 const Attempt* Explanation::inquire_into(const Problem& problem, const Attempt& own,
                                          const IdentifyOptions& options) {
   const std::string name = law_name(own.setup);
-  if (problem.catalogue) library_ = library_for(problem);
-  std::optional<Reading> reading;
+  std::optional<Contest::Start> start;
   const auto others = [&](const Attempt& on) -> std::vector<Entrant> {
     try {
-      if (!library_) return {};
-      Contest contest = search_laws(*library_, options, 0, &on, reading);
-      reading = contest.reading;
+      if (!problem.catalogue) return {};
+      if (!library_) library_ = library_for(problem);
+      Contest contest = search_laws(*library_, options, 0, &on, start);
+      start = contest.start;
       return std::move(contest.entrants);
     } catch (const Failure&) {
       return {};
@@ -86,10 +84,11 @@ const Attempt* Explanation::inquire_into(const Problem& problem, const Attempt& 
     return all;
   };
   Ranking& ranking = ranking_.emplace(own.setup, options.correlated);
-  std::vector<Entrant> first = others(own);
-  first.push_back({own, name, -1, kAskedBits});
-  ranking.enter_all(std::move(first));
-  const Ranking::Place& best = *inquire(ranking, search, false);
+  ranking.enter({own, name, -1, kAskedBits});
+  // Other laws are weighed only once something speaks against the study as it stands.
+  if (is_settled(own) && !shows_plain_effect(ranking)) return &own;
+  ranking.enter_all(others(own));
+  const Ranking::Place& best = *inquire(ranking, search, own.setup.findings, false);
 
   const auto places = ranking.places(&best.findings());
   const auto asked = std::ranges::find(places, kAskedBits, &Entrant::name_bits);

@@ -1,7 +1,9 @@
+// clang-format off
 #include "inverse/diagnosis/inquiry.hpp"
 
 #include "base/interrupt.hpp"
 #include "inverse/diagnosis/suspects.hpp"
+#include "inverse/diagnosis/verdict.hpp"
 
 namespace hailpinn {
 namespace {
@@ -14,20 +16,29 @@ constexpr size_t kLawsTried = 4;
 
 class Inquiry {
  public:
-  Inquiry(Ranking& ranking, const LawSearch& search)
-      : ranking_(ranking), search_(search), searched_{ranking.best().findings()} {}
+  Inquiry(Ranking& ranking, const LawSearch& search, const Findings& given)
+      : ranking_(ranking), search_(search), searched_{given} {}
+
+  // A filter, a mode or noise in the load takes ten times as long to try as the others.
+  void try_suspects(const Place& from, bool dynamic, size_t count) {
+    const std::vector<const Place*> laws = leaders(from.findings(), count);
+    for (const Findings& suspect : suspects(from.attempt.setup)) {
+      const Findings& now = from.findings();
+      if (dynamic != (suspect.filter != now.filter || suspect.modes != now.modes || suspect.load_noise != now.load_noise)) continue;
+      for (const Place* law : laws) {
+        if (!find(*law, suspect)) try_on(*law, suspect);
+      }
+    }
+  }
 
   void add_effects(bool thorough) {
-    for (int round = 0; round < kMostRounds; ++round) {
-      const Place& before = ranking_.best();
-      if (!(thorough && round == 0) && !before.unphysical &&
-          before.attempt.misfit().share < kLeastMisfit)
-        return;
-      const std::vector<const Place*> laws = leaders(before.findings());
-      for (const Findings& suspect : suspects(before.attempt.setup)) {
-        for (const Place* law : laws) try_on(*law, suspect);
-      }
-      if (ranking_.best().findings() == before.findings()) return;
+    const Place* before = ranking_.places(searched_.data())[0];
+    for (int round = 0; round < kMostRounds; ++round, before = &ranking_.best()) {
+      const bool settled = is_settled(before->attempt);
+      try_suspects(*before, false, settled ? 2 : kLawsTried);
+      if (thorough || !is_settled(ranking_.best().attempt))
+        try_suspects(*before, true, is_settled(ranking_.best().attempt) ? 1 : kLawsTried);
+      if (ranking_.best().findings() == before->findings()) return;
       settle();
     }
   }
@@ -54,11 +65,11 @@ class Inquiry {
 
  private:
   // Typed laws come first, since sets of terms that fit alike are much the same law.
-  [[nodiscard]] std::vector<const Place*> leaders(const Findings& rig) const {
+  [[nodiscard]] std::vector<const Place*> leaders(const Findings& rig, size_t count) const {
     std::vector<const Place*> laws;
     for (size_t sets = 0; const Place* each : ranking_.places(&rig)) {
       const bool asked = each->name_bits == kAskedBits;
-      if (asked || (laws.size() < kLawsTried && (each->rival >= 0 || sets++ < 2)))
+      if (asked || (laws.size() < count && (each->rival >= 0 || sets++ < 1)))
         laws.push_back(each);
     }
     return laws;
@@ -74,6 +85,7 @@ class Inquiry {
   // Null if the law runs away there.
   const Place* try_on(const Entrant& law, const Findings& rig) try {
     check_interrupt();
+    struct Dbg { const Entrant& l; const Findings& r; Inquiry* q; std::chrono::steady_clock::time_point t = std::chrono::steady_clock::now(); ~Dbg() { if (!getenv("DBG")) return; auto* p = q->find(l, r); fprintf(stderr, "%6.1f ms %-28s g%d d%d l%d f%d/%d/%d m%d c%d s%d G%d  bits %.1f dev %.1f %s\n", 1e3 * std::chrono::duration<double>(std::chrono::steady_clock::now() - t).count(), l.law.c_str(), r.gravity, r.drift, r.load_noise, (int)r.filter.kind, r.filter.order, r.filter.phaseless, r.modes, r.calibration > 0, r.speeds > 0, r.gains > 0, p ? q->ranking_.bits(*p) : 0.0, p ? p->deviance : 0.0, p && p->unphysical ? "UNPHYS" : ""); } } dbg{law, rig, this};  // DBG
     if (rig != law.findings())
       ranking_.enter({on_rig(law.attempt, rig, kTrial), law.law, law.rival, law.name_bits});
     return find(law, rig);
@@ -84,7 +96,9 @@ class Inquiry {
   void search(const Place& on) try {
     if (std::ranges::contains(searched_, on.findings())) return;
     searched_.push_back(on.findings());
+    const auto t0 = std::chrono::steady_clock::now();  // DBG
     ranking_.enter_all(search_(on.attempt));
+    if (getenv("DBG")) fprintf(stderr, "search %.1f ms best %s\n", 1e3 * std::chrono::duration<double>(std::chrono::steady_clock::now() - t0).count(), ranking_.best().law.c_str());  // DBG
   } catch (const Failure&) {
     return;  // every law runs away on that rig
   }
@@ -96,7 +110,9 @@ class Inquiry {
       for (const Findings& variant : variants(before->findings())) {
         if (!find(*before, variant)) try_on(*before, variant);
       }
-      if (&ranking_.best() == before) search(*before);
+      // No other law is wanted once the one that was asked for leaves only noise.
+      if (&ranking_.best() == before && !(before->name_bits == kAskedBits && is_settled(before->attempt)))
+        search(*before);
     }
   }
 
@@ -107,8 +123,21 @@ class Inquiry {
 
 }  // namespace
 
-const Place* inquire(Ranking& ranking, const LawSearch& search, bool thorough) {
-  Inquiry inquiry(ranking, search);
+bool is_settled(const Attempt& attempt) {
+  constexpr double kLeastMisfit = 3e-4;
+  const Breach breach = breach_of(attempt.setup, attempt.fit.estimate);
+  return !breach.pulls && !breach.drives && attempt.misfit().share < kLeastMisfit;
+}
+
+bool shows_plain_effect(Ranking& ranking) {
+  const Place& first = ranking.best();
+  const LawSearch none;
+  Inquiry(ranking, none, first.findings()).try_suspects(first, false, 1);
+  return &ranking.best() != &first;
+}
+
+const Place* inquire(Ranking& ranking, const LawSearch& search, const Findings& given, bool thorough) {
+  Inquiry inquiry(ranking, search, given);
   inquiry.add_effects(thorough);
   return &inquiry.clear_effects();
 }

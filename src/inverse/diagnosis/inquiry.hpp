@@ -14,12 +14,18 @@ using LawSearch = std::function<std::vector<Entrant>(const Attempt& on)>;
 // better.
 inline constexpr double kAskedBits = -6;
 
-// A share of the signals that is not worth a search for its cause.
-inline constexpr double kLeastMisfit = 3e-4;
+// Whether a fit leaves next to nothing but noise, with a force that a contact can have.
+bool is_settled(const Attempt& attempt);
 
-// Enters more fits in the ranking, and gives the one that explains the records best. With
-// `thorough`, the suspects are tried even if the first fits leave only noise.
-const Ranking::Place* inquire(Ranking& ranking, const LawSearch& search, bool thorough);
+// Tries the best fit with the effects that are quick to fit, which may show where a look at the
+// residual does not. True if one of them wins.
+bool shows_plain_effect(Ranking& ranking);
+
+// Enters more fits in the ranking, and gives the one that explains the records best. The laws have
+// been searched on the `given` rig. With `thorough`, filters and ringing are tried even on a fit
+// that is settled.
+const Ranking::Place* inquire(Ranking& ranking, const LawSearch& search, const Findings& given,
+                              bool thorough);
 
 // So little of long or many records that an inquiry stays quick; or nothing if they are that small.
 std::optional<Problem> excerpt(const Problem& problem, const Setup& setup);

@@ -11,6 +11,8 @@ namespace {
 constexpr double kMostUnexplained = 0.1, kNotable = 0.02;
 // Of the peak force and of the striker's energy: a polynomial may dip that much beside u = 0.
 constexpr double kSlight = 0.02;
+// Of a peak, where another law would leave none of that doubt.
+constexpr double kHarmless = 0.01;
 // Of the stated speeds, masses and gains. Beyond it, it matters which of them is wrong.
 constexpr double kMostMiscalibration = 0.15;
 
@@ -47,11 +49,17 @@ void check_physics(const Setup& setup, const Identification& result, Causes& cau
   }
   // An oscillator may excite itself, or have two wells, but only a close fit shows that it does.
   if (setup.system.unilateral() || result.misfit < kNotable) return;
-  if (gains_energy) {
+  const double level = result.system.loading_force(0);
+  const auto repels = [&](const auto& point) {
+    const auto [u, low, high] = point;
+    return u > 0 ? high < level : u < 0 && low > level;
+  };
+  if (gains_energy ||
+      std::ranges::any_of(std::views::zip(curve.u, curve.low, curve.high), repels)) {
     causes.push_back(
-        formatted("the law gives out energy, and leaves {:.0f} % unexplained: something that it "
-                  "lacks drives the motion",
-                  100 * result.misfit));
+        formatted("the law has negative {}, and yet leaves {:.0f} % unexplained: it lacks "
+                  "something that moves the system",
+                  gains_energy ? "damping" : "stiffness", 100 * result.misfit));
   }
 }
 
@@ -81,6 +89,18 @@ Breach breach_of(const Setup& setup, const Estimate& estimate) {
         !(system.formula && (system.formula->remembers || system.formula->states() > 0));
   }
   return breach;
+}
+
+double doubt_of_misfit(const Setup& setup, const Misfit& misfit) {
+  // A pulse of force hides in its integrals. In a long oscillation its effect adds up instead.
+  constexpr std::array<double, kChannelNames.size()> kMagnified{5, 2.5, 1, 1};
+  std::vector<double> doubts;
+  for (size_t r = 0; const Track& track : setup.tracks) {
+    const int nearest = static_cast<int>(track.traces.back().channel);
+    doubts.push_back(std::ranges::max(misfit.shares[r++]) *
+                     (setup.system.unilateral() ? kMagnified[nearest] : 1));
+  }
+  return rms_about(doubts, 0);
 }
 
 std::string impossible_impulse(const Setup& setup) {
@@ -117,7 +137,7 @@ std::string impossible_impulse(const Setup& setup) {
   return "";
 }
 
-void judge(const Setup& setup, Identification& result) {
+void judge(const Setup& setup, const Misfit& misfit, Identification& result) {
   Causes causes;
   if (std::string cause = impossible_impulse(setup); !cause.empty()) causes.push_back(cause);
   for (size_t r = 0; const RecordResult& record : result.records) {
@@ -131,14 +151,15 @@ void judge(const Setup& setup, Identification& result) {
         formatted("the records contradict the stated speeds, mass or gain by {:.0f} %: check them",
                   100 * off));
   }
-  if (!result.better_law.empty() && setup.system.unilateral() && result.misfit > kNotable &&
-      causes.empty()) {
+  if (!result.better_law.empty() && setup.system.unilateral() &&
+      doubt_of_misfit(setup, misfit) > kHarmless && causes.empty()) {
     causes.push_back(
         formatted("the law leaves {:.1f} % unexplained, beyond white noise", 100 * result.misfit));
   }
   result.adequate = causes.empty();
   result.notes.insert(result.notes.begin(), causes.begin(), causes.end());
-  for (TermResult& term : result.terms | std::views::take(causes.empty() ? 0 : result.terms.size()))
+  if (causes.empty()) return;
+  for (TermResult& term : result.terms)
     std::tie(term.determined, term.reason) = std::pair(false, "the fit is inadequate");
 }
 

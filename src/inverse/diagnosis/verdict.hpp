@@ -3,6 +3,7 @@
 // Whether a fit may be used: it explains its records, and physics allows it.
 
 #include "base/error.hpp"
+#include "estimation/misfit.hpp"
 #include "inverse/identification.hpp"
 
 namespace hailpinn {
@@ -13,6 +14,9 @@ struct Breach {
   bool drives = false;  // it gives out energy
 };
 Breach breach_of(const Setup& setup, const Estimate& estimate);
+
+// The share by which a peak may be off for what the fit leaves unexplained.
+double doubt_of_misfit(const Setup& setup, const Misfit& misfit);
 
 // Why no contact could have given the pulses of the records, with their masses and speeds; or "".
 std::string impossible_impulse(const Setup& setup);
@@ -29,6 +33,6 @@ auto naming_impulse(const Problem& problem, auto fit) {
 }
 
 // Sets `adequate`, with the causes first among the notes. An inadequate fit determines nothing.
-void judge(const Setup& setup, Identification& result);
+void judge(const Setup& setup, const Misfit& misfit, Identification& result);
 
 }  // namespace hailpinn

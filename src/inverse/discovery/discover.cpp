@@ -28,9 +28,9 @@ struct Election {
   void look_for_causes(const Problem& problem, const IdentifyOptions& options, int runners_up) {
     if (!impossible_impulse(chosen->attempt.setup).empty()) return;
     const auto search = [&](const Attempt& on) {
-      return search_laws(problem, options, runners_up, &on, contest.reading).entrants;
+      return search_laws(problem, options, runners_up, &on, contest.start).entrants;
     };
-    chosen = inquire(ranking, search, true);
+    chosen = inquire(ranking, search, problem.assumed, true);
   }
 };
 

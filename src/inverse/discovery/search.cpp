@@ -18,12 +18,12 @@ constexpr double kRivalNameBits = 8;
 
 class Search {
  public:
-  Search(const Problem& problem, Reading reading, const IdentifyOptions& options, int runners_up,
-         const Attempt* on)
+  Search(const Problem& problem, Reading reading, const Guess& guess,
+         const IdentifyOptions& options, int runners_up, const Attempt* on)
       : problem_(&problem),
         options_(options),
         shown_(runners_up + 1),
-        whole_(problem, reading, on ? on->setup.findings : problem.assumed),
+        whole_(problem, reading, on ? on->setup.findings : problem.assumed, guess),
         description_(whole_, options.correlated) {
     if (on) whole_.start_rig_at(on->setup, on->fit.estimate);
     for (size_t j = 0; on && j < whole_.rig.size(); ++j) rig_.push_back(whole_.rig[j].start);
@@ -74,6 +74,12 @@ class Search {
 
   [[nodiscard]] const Attempt& best() const { return fits_.at(ranking()[0]).attempt; }
 
+  // By the other's measure.
+  [[nodiscard]] bool is_shorter_than(const Search& other) const {
+    const TermSet winner = ranking()[0];
+    return other.bits(winner, fits_.at(winner).deviance) < other.bits(other.ranking()[0]) - 1;
+  }
+
   // With the rivals, once the reading is settled.
   Contest finish() && {
     const std::vector<double> rig = rig_.empty() ? best().fit.estimate.rig : rig_;
@@ -101,7 +107,7 @@ class Search {
         winner != rivals.end() && length(*winner) < bits(ranking()[0]))
       fit(winner->first, {});
 
-    Contest contest{{}, std::move(path_), whole_.reading};
+    Contest contest{{}, std::move(path_), {whole_.reading, whole_.guess}};
     for (auto& [set, fitted] : fits_) {
       std::string name = law_name(fitted.attempt.setup);
       contest.entrants.push_back({std::move(fitted.attempt), std::move(name), -1, name_bits(set)});
@@ -155,7 +161,7 @@ class Search {
       Problem problem = *problem_;
       std::erase_if(problem.unknown, others);
       const auto owner = std::make_shared<Problem>(std::move(problem));
-      unsprung_.emplace(*owner, whole_.reading, whole_.findings).owner = owner;
+      unsprung_.emplace(*owner, whole_.reading, whole_.findings, whole_.guess).owner = owner;
     }
     Setup setup = sprung(set) ? whole_ : *unsprung_;
     setup.unknown = library_;
@@ -285,18 +291,31 @@ class Search {
 }  // namespace
 
 Contest search_laws(const Problem& problem, const IdentifyOptions& options, int runners_up,
-                    const Attempt* on, std::optional<Reading> reading) {
-  const auto search = [&](Reading how) {
-    return [&, how] { return Search(problem, how, options, runners_up, on); };
+                    const Attempt* on, std::optional<Contest::Start> start) {
+  const auto search = [&](Reading reading, const Guess& guess) {
+    return Search(problem, reading, guess, options, runners_up, on);
   };
-  if (reading) return search(*reading)().finish();
-  return choose(
-             search(Reading::plain),
-             [](const Search& plain) { return plain.best().setup.doubts > 0; },
-             search(Reading::generous),
-             [](const Search& generous, const Search& plain) {
-               return earns_its_unknowns(generous.best(), plain.best());
-             })
+  if (start) return search(start->reading, start->guess).finish();
+  const auto best_guess = [&](Reading reading) {
+    Search best = choose([&] { return search(reading, {}); }, [](const Search&) { return false; },
+                         [&] { return search(reading, {.restitution = 0.7}); },
+                         [](const Search&, const Search&) { return true; });
+    for (const Guess& guess : best.best().setup.other_guesses()) {
+      try {
+        Search other = search(reading, guess);
+        if (other.is_shorter_than(best)) best = std::move(other);
+      } catch (const Failure&) {
+        continue;  // every law runs away from there
+      }
+    }
+    return best;
+  };
+  return choose([&] { return best_guess(Reading::plain); },
+                [](const Search& plain) { return plain.best().setup.doubts > 0; },
+                [&] { return best_guess(Reading::generous); },
+                [](const Search& generous, const Search& plain) {
+                  return earns_its_unknowns(generous.best(), plain.best());
+                })
       .finish();
 }
 

@@ -13,13 +13,16 @@ inline constexpr FitBudget kSearchBudget{
 struct Contest {
   std::vector<Entrant> entrants;  // each set of terms that was fitted, and each rival
   LassoPath path;
-  Reading reading = Reading::plain;
+  struct Start {
+    Reading reading;
+    Guess guess;
+  } start;
 };
 
 // Problem::unknown is the library, and the entrants refer to the problem. `on` is a fit to the same
-// records on the rig to take, or null for the rig as stated. Without `reading`, both are tried.
+// records on the rig to take, or null for the rig as stated. Without `start`, all are tried.
 // Throws Failure if every law runs away.
 Contest search_laws(const Problem& problem, const IdentifyOptions& options, int runners_up,
-                    const Attempt* on = nullptr, std::optional<Reading> reading = {});
+                    const Attempt* on = nullptr, std::optional<Contest::Start> start = {});
 
 }  // namespace hailpinn

@@ -55,7 +55,10 @@ class RigFlow {
     step_ = first_step(track_, leg);
     // A flight takes few steps, however long it is.
     budget_ =
-        most_steps(track_, dynamics.system().unilateral() ? Leg{{0}, 3 * track_.half_cycle} : leg);
+        most_steps(track_, dynamics.system().unilateral() ? Leg{{0}, 3 * track_.half_cycle} : leg) /
+        (!leg.hasty                           ? 1
+         : dynamics.moving > rig.first_filter ? 8
+                                              : 40);
     lands_ = k + 1 == legs.size();
     flying_ = dynamics.system().unilateral() && y_[0][0] < 0;
     if (settled) dynamics.settle(instant(t_, shift_), y_);

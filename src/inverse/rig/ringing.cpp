@@ -132,9 +132,11 @@ class ModeScan {
   std::vector<Input> inputs_;
 };
 
-// The best few, at frequencies apart from each other.
-std::vector<Mode> promising_modes(ModeScan& scan) {
-  constexpr size_t kTried = 3;
+// The best few, at frequencies apart from each other. Unless a mode is certain, they must promise
+// more than chance would.
+std::vector<Mode> promising_modes(ModeScan& scan, bool certain) {
+  const size_t tried = certain ? 3 : 2;
+  const double least = certain ? 0 : 25;
   std::multimap<double, Mode, std::greater<>> scored;
   for (const double damping : {0.015, 0.06, 0.25}) {
     const double ratio = 1 + damping;
@@ -144,7 +146,7 @@ std::vector<Mode> promising_modes(ModeScan& scan) {
   }
   std::vector<Mode> best;
   for (const auto& [gain, mode] : scored) {
-    if (best.size() == kTried || gain < 0.3 * scored.begin()->first) break;
+    if (best.size() == tried || gain < least || gain < 0.3 * scored.begin()->first) break;
     const auto near = [&](const Mode& other) {
       return std::abs(std::log(other[kFrequency] / mode[kFrequency])) < 0.15;
     };
@@ -157,7 +159,8 @@ Fit with_one_more(const Setup& setup, const Estimate& estimate, const RigLayout&
   std::optional<Fit> best;
   std::exception_ptr failure;
   ModeScan scan(setup, estimate, rig);
-  for (const Mode& mode : promising_modes(scan)) {
+  for (const Mode& mode :
+       promising_modes(scan, setup.findings.modes == 0 || setup.findings.tolerances)) {
     check_interrupt();
     Estimate start = estimate;
     std::vector<Mode> modes = modes_in(start, rig);
@@ -172,6 +175,7 @@ Fit with_one_more(const Setup& setup, const Estimate& estimate, const RigLayout&
       failure = std::current_exception();
     }
   }
+  if (!best && !failure) throw Failure("the records show no further mode");
   if (!best) std::rethrow_exception(failure);
   return std::move(*best);
 }

@@ -1,6 +1,7 @@
 #include "inverse/shooting/model.hpp"
 
 #include "inverse/shooting/clocks.hpp"
+#include "inverse/shooting/hidden_drift.hpp"
 
 namespace hailpinn {
 
@@ -22,6 +23,7 @@ std::vector<Leg> legs_of(const System& system, const Track& track, const Motion&
     legs[k] = {
         knots[k], end, timed, !timed && (k > 0 || track.u0_fitted()), k > 0 || track.v0_fitted(),
         tolerance};
+    legs[k].hasty = motion.hasty;
   }
   return legs;
 }
@@ -78,7 +80,9 @@ std::string ShootingModel::failure_message() const {
 }
 
 std::vector<SystematicError> ShootingModel::systematic_errors(const Calibration& at) const {
-  return clock_errors(*setup_, at);
+  std::vector<SystematicError> errors = clock_errors(*setup_, at);
+  if (auto drift = hidden_drift(*setup_, at)) errors.push_back(std::move(*drift));
+  return errors;
 }
 
 Motion ShootingModel::motion(size_t r, const FittedRecord& record) const {

@@ -13,6 +13,7 @@ struct Leg {
   double end;
   bool by_onset, by_u, by_v;  // what the two lanes of the start are derivatives by
   double tolerance;           // the error allowed in a step, as a share of the motion
+  bool hasty = false;         // see Motion
 };
 
 class ShootingModel : public ForwardModel {

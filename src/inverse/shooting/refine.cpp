@@ -102,9 +102,14 @@ Fit hop_friction(const Setup& setup, Fit best, History* history) {
 
 }  // namespace
 
-Fit polish(const Setup& setup, const Estimate& start, History* history, const FitBudget& budget) {
+Fit polish(const Setup& setup, Estimate start, History* history, const FitBudget& budget) {
+  // Only the states of a typed law can turn stiff.
+  const bool hasty = !budget.restarts && setup.system.formula;
+  for (Motion& motion : start.motions) motion.hasty = hasty;
   Calibration at = by_shooting(setup, start);
-  return {fit(at, history, budget), estimate_of(at)};
+  Fit found{fit(at, history, budget), estimate_of(at)};
+  for (Motion& motion : found.estimate.motions) motion.hasty = false;
+  return found;
 }
 
 Fit refine(const Setup& setup, Estimate start, History* history, const FitBudget& budget) {

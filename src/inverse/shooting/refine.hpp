@@ -14,7 +14,6 @@ struct Fit : FitSummary {
 Fit refine(const Setup& setup, Estimate start, History* history, const FitBudget& budget = {});
 
 // The last part of that: fits and estimates the noise levels in turn, with the knots as they are.
-Fit polish(const Setup& setup, const Estimate& start, History* history,
-           const FitBudget& budget = {});
+Fit polish(const Setup& setup, Estimate start, History* history, const FitBudget& budget = {});
 
 }  // namespace hailpinn

@@ -160,7 +160,7 @@ double guess_offset(const Track& track, const Trace& trace) {
   const Values x = curve.x;
   const int few = 1 + static_cast<int>(x.size()) / 200;
   if (trace.channel == Channel::velocity) {
-    return track.v0_free ? 0
+    return track.v0_free ? trace.offset
                          : curve.mean_before(std::max(few, count_present(lead_in))) - track.start.v;
   }
   // The force is nearest to zero at one end of the record.
@@ -199,7 +199,11 @@ bool starts_at_rest(const Track& track) {
   return displacement_corner(curve).has_value();
 }
 
-bool find_first_contact(Track& track, Reading reading, bool decisive) {
+bool find_first_contact(Track& track, Reading reading, bool decisive, const Guess& guess) {
+  if (Trace* v = track.find(Channel::velocity); v && v->offset_free && guess.restitution > 0) {
+    const auto [out, in] = std::ranges::minmax(Curve(track, *v).x);
+    v->offset = (guess.restitution * in + out) / (1 + guess.restitution);
+  }
   std::optional<double> onset;
   Trace *u = track.find(Channel::displacement), *v = track.find(Channel::velocity);
   if (u) {
@@ -248,6 +252,12 @@ bool find_first_contact(Track& track, Reading reading, bool decisive) {
     trace.offset = guess_offset(track, trace);
   }
   track.half_cycle = 2 * rise_time(track);
+  if (track.onset_free && guess.lead != 0) {
+    const double most = 0.45 * track.jump_doubt;
+    track.start.t = std::max(
+        track.time[0], track.start.t - std::clamp(guess.lead * track.half_cycle, -most, most));
+    track.half_cycle = 2 * rise_time(track);
+  }
   if (!(track.half_cycle > 2 * track.step)) {
     throw Failure(
         formatted("{}: it shows no impact, or one of under three samples", track.record->name));

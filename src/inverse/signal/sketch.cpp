@@ -111,7 +111,9 @@ Sketch::Sketch(const Track& track, double end, double spacing, double push)
   }
   // A faint pull toward harmonic motion bridges gaps, and stops the drift of an integrated signal.
   const double per_interval = std::sqrt(spacing_ / track.step);
-  const double pull = track.impact ? 1e-4 : lead.channel == Channel::displacement ? 2e-3 : 0.03;
+  const double pull = track.impact || track.settles           ? 1e-4
+                      : lead.channel == Channel::displacement ? 2e-3
+                                                              : 0.03;
   for (int half = 0; half <= 2 * intervals(); ++half) {
     Stencil row = stencil(knot(half / 2.0), 0);
     const Stencil bend = stencil(knot(half / 2.0), 2);
@@ -123,6 +125,8 @@ Sketch::Sketch(const Track& track, double end, double spacing, double push)
     normal.add(stencil(begin_, 0), track.start.u, firm);
   }
   if (!track.v0_free) normal.add(stencil(begin_, 1), track.start.v, firm * as_length[1]);
+  for (int derivative = 0; track.settles && derivative < 2; ++derivative)
+    normal.add(stencil(end, derivative), 0, firm * as_length[derivative]);
   weights_ = normal.solve();
 
   double left = 0, whole = 0;

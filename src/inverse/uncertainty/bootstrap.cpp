@@ -8,6 +8,7 @@ Problem as_fitted(Problem problem, const SavedFit& fit) {
   problem.const_holds_offset = fit.const_holds_offset;
   problem.unknown = fit.unknown;
   problem.assumed = fit.findings;
+  problem.guess = fit.guess;
   remove_spikes(problem, fit.spikes);
   if (fit.rival >= 0) {
     problem.system.formula = problem.rivals[fit.rival].formula;

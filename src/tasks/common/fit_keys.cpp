@@ -118,6 +118,8 @@ KeyGroup fit_keys() {
      "allow a measured record's `v0`, unless it has an `sd`.", 0.01, {0, 0.5}},
     {"uncertainty.mass", number, "Likewise for the striker's mass.", 0.01, {0, 0.5}},
     {"uncertainty.gain", number, "Likewise for each sensor's gain.", 0.01, {0, 0.5}},
+    {"uncertainty.drift", number, "Likewise, in every interval, for the drift of an impact's "
+     "displacement where no `v0` would show it.", 0.02, {0, 0.5}},
     {"uncertainty.correlated", flag, "Let the intervals allow for misfit that is correlated in "
      "time.", true},
     {"uncertainty.profile", flag, "Add the profile likelihood of each coefficient.", false},

@@ -165,7 +165,10 @@ IdentifyJob read_identify_job(const Settings& settings, InputFiles& files, JobKi
   problem.sign_width = settings.find<double>("system.sign_width");
   problem.mass_sd = settings.sd("system.mass");
   problem.gravity_sd = settings.sd("system.gravity");
-  if (!synthetic) problem.mass_tolerance = tolerance(settings, "mass", "system.mass");
+  if (!synthetic) {
+    problem.mass_tolerance = tolerance(settings, "mass", "system.mass");
+    problem.drift_tolerance = settings.number("uncertainty.drift");
+  }
   problem.diagnose = settings.get("identify.diagnose", !synthetic);
   if (synthetic) conceal(problem.system, problem.unknown, seed_of(settings));
   for (const Unknown& each : problem.unknown) {
