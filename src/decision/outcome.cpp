@@ -64,11 +64,18 @@ std::vector<Spread> spreads_of(const MeasuredLaw& law, const Shot& shot, const S
       system.unilateral() ? 1 : shot.duration.value_or(0) / natural_scales(law.system, shot).time();
   const Sampling fewer{static_cast<int>(sampling.draws * std::clamp(100 / turns, 0.05, 1.0)),
                        sampling.seed};
-  std::vector<Spread> spreads = propagate(
+  // Records leave a typed law free along a curved valley. A Gaussian draw would leave the valley,
+  // so only its tangent is used.
+  const double shrink = law.system.formula && law.misfit ? 100 : 1;
+  return propagate(
       covariance, law.degrees_of_freedom,
-      [&](const Eigen::VectorXd& change) -> Eigen::VectorXd { return quantities(change) + gap; },
-      estimates, 1e-6 * Eigen::Vector3d(own[0], own[1], energy_of(law.system, shot)), fewer);
-  return spreads;
+      [&](const Eigen::VectorXd& change) -> Eigen::VectorXd {
+        const Eigen::VectorXd there = quantities(change / shrink);
+        return shrink > 1 && own.allFinite() ? Eigen::VectorXd(estimates + shrink * (there - own))
+                                             : there + gap;
+      },
+      estimates, 1e-6 * shrink * Eigen::Vector3d(own[0], own[1], energy_of(law.system, shot)),
+      fewer);
 }
 
 // No record has shown that a real law keeps its form. The standard deviations are for each factor e

@@ -4,6 +4,7 @@
 #include "base/format.hpp"
 #include "inverse/discovery/network_layout.hpp"
 #include "inverse/signal/first_contact.hpp"
+#include "physics/catalogue.hpp"
 #include "physics/scales.hpp"
 
 namespace hailpinn {
@@ -117,6 +118,10 @@ void Setup::amend(Track& track) const {
 }
 
 void Setup::lay_out_rig() {
+  // The flexible law of the catalogue is laid over the depths of the records.
+  if (const Term depth = system.find("depth");
+      depth >= 0 && system.number(depth) == 0 && find_in_catalogue(system.formula->text))
+    system.number(depth) = std::ranges::max_element(tracks, {}, &Track::length)->length;
   bare = stated.bare && !system.formula && findings == Findings{};
   gravity = findings.gravity ? kGravity : stated.gravity;
   const double share = std::max(findings.calibration, findings.tolerances * stated.mass_tolerance);

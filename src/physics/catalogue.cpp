@@ -36,6 +36,19 @@ FormulaText ice() {
           formatted("{0} / (1 - (u_max / {1})^2 * (3 - u_max / {1}) / 4)", solid, radius)};
 }
 
+// No mechanism, but most of what a contact can do: a power of the depth that bends on the way to
+// `depth` and goes straight on beyond it, a dent, and three kinds of damping.
+FormulaText flexible() {
+  const std::string share = "((u / u_max - dent) / (1 - dent))",
+                    x = formatted("({} * u_max / depth)", share), y = formatted("min({}, 1)", x);
+  const std::string bend =
+      formatted("a0 * (log({0}) + 1 - {0}) + (1 - {0})^2 * (a1 + {0} * (a2 + {0} * a3))", y);
+  return {
+      formatted("if({0} > 0, k * exp(n * log({1}) + p * log({0}) + {2}) * (1 + c * v), 0)"
+                " + (c0 + c1 * sqrt(u / depth)) * v",
+                share, x, bend)};
+}
+
 using Starts = std::vector<NamedLaw::Numbers>;
 
 double hertz(const ImpactSize& size) { return size.force / std::pow(size.depth, 1.5); }
@@ -50,6 +63,7 @@ Starts for_each(std::array<double, 3> values, auto start) {
 std::span<const NamedLaw> catalogue() {
   using Size = const ImpactSize&;
   using Numbers = NamedLaw::Numbers;
+  static constexpr std::array kAny{-1e3, 1e3};
   static const std::vector<NamedLaw> all{
       {"hunt-crossley",
        {"k * u^n * (1 + c * v)"},
@@ -102,6 +116,23 @@ std::span<const NamedLaw> catalogue() {
                           {"tau", slowness * x.depth / x.speed}};
          });
        }},
+      {"flexible",
+       flexible(),
+       [](Size x) {
+         return for_each({0, 0.3, 0.6}, [&](double dent) {
+           return Numbers{{"k", x.force}, {"n", 1.5}, {"p", 0},  {"dent", dent},
+                          {"a0", 0},      {"a1", 0},  {"a2", 0}, {"a3", 0},
+                          {"c", 0},       {"c0", 0},  {"c1", 0}};
+         });
+       },
+       {{"n", {0.1, 12}},
+        {"p", {-5, 5}},
+        {"dent", {0, 0.99}},
+        {"a0", kAny},
+        {"a1", kAny},
+        {"a2", kAny},
+        {"a3", kAny}},
+       {{"depth", 0}}},
       {"sun-lam", sun_lam(), [](Size) { return Starts(1); }, {}, {}, hailstone_mass(0.05), true},
       {"ice",
        ice(),

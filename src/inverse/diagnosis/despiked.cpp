@@ -31,9 +31,14 @@ std::vector<Spike> spikes_in(const Problem& problem, const Attempt& attempt) {
     const Track& track = attempt.setup.tracks[index];
     const Motion& motion = attempt.fit.estimate.motions[index];
     for (size_t c = 0; c < track.traces.size(); ++c) {
-      for (const int i : find_spikes(fitted.series(rows, index, c),
-                                     kLeast * track.traces[c].size / motion.noises[c])) {
-        // A jump of the model may be a sample off the record's.
+      const std::vector<double> residual = fitted.series(rows, index, c);
+      for (const int i : find_spikes(residual, kLeast * track.traces[c].size / motion.noises[c])) {
+        // It must be the record's own, and not a jump or a corner that the model misplaces.
+        const Values x = track.traces[c].values;
+        if (i == 0 || i + 1 == std::ssize(x) ||
+            !((x[i - 1] + x[i + 1] - 2 * x[i]) / residual[i] > 1.4 * motion.noises[c]))
+          continue;
+        // First contact may be a jump.
         if (track.impact && std::abs(track.time[i] - motion.knots[0].t) < 3 * track.step) continue;
         spikes.push_back(
             {r, c, static_cast<size_t>(index_at(problem.records[r].time, track.time[i]))});

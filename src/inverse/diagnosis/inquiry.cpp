@@ -34,33 +34,26 @@ class Inquiry {
   void add_effects(bool thorough) {
     const Place* before = ranking_.places(searched_.data())[0];
     for (int round = 0; round < kMostRounds; ++round, before = &ranking_.best()) {
-      const bool settled = is_settled(before->attempt);
-      try_suspects(*before, false, settled ? 2 : kLawsTried);
-      if (thorough || !is_settled(ranking_.best().attempt))
-        try_suspects(*before, true, is_settled(ranking_.best().attempt) ? 1 : kLawsTried);
+      const auto settled = [&] { return is_settled(ranking_.best().attempt); };
+      try_suspects(*before, false, is_settled(before->attempt) ? 2 : kLawsTried);
+      if (thorough || !settled()) try_suspects(*before, true, settled() ? 1 : kLawsTried);
+      for (const Place* each : ranking_.places()) {
+        if (each->findings().filter.order == 0) continue;
+        if (ranking_.bits(*each) < ranking_.bits(*before)) best_variant(each);
+        break;
+      }
       if (ranking_.best().findings() == before->findings()) return;
-      settle();
+      if (!settled()) search(ranking_.best());
     }
   }
 
-  // An effect stays only if the misfit is far larger without it. Otherwise it may only patch a flaw
-  // of every law on offer.
-  const Place& clear_effects() {
-    const Place* best = &ranking_.best();
-    for (const Place* before = nullptr; std::exchange(before, best) != best;) {
-      const double misfit = best->attempt.misfit().share;
-      for (const Findings& lesser : acquittals(best->findings(), searched_[0])) {
-        try_on(*best, lesser);
-        const std::vector<const Place*> without = ranking_.places(&lesser);
-        if (without.empty() || (ranking_.bits(*without[0]) > ranking_.bits(*best) &&
-                                without[0]->attempt.misfit().share >= std::numbers::sqrt2 * misfit))
-          continue;
-        search(*without[0]);
-        best = ranking_.places(&lesser)[0];
-        break;
-      }
-    }
-    return *best;
+  // The best law once no effect is left that it can do without.
+  const Place* conclude() {
+    const Place* best = without_needless_effects(&ranking_.best());
+    // No other law is wanted if the one that was asked for leaves only noise.
+    while (!(best->name_bits == kAskedBits && is_settled(best->attempt)) && search(*best))
+      best = without_needless_effects(best_variant(ranking_.places(&best->findings())[0]));
+    return best;
   }
 
  private:
@@ -93,27 +86,43 @@ class Inquiry {
     return nullptr;
   }
 
-  void search(const Place& on) try {
-    if (std::ranges::contains(searched_, on.findings())) return;
+  // False if the laws have been searched on that rig already, or all run away on it.
+  bool search(const Place& on) try {
+    if (std::ranges::contains(searched_, on.findings())) return false;
     searched_.push_back(on.findings());
     const auto t0 = std::chrono::steady_clock::now();  // DBG
     ranking_.enter_all(search_(on.attempt));
     if (getenv("DBG")) fprintf(stderr, "search %.1f ms best %s\n", 1e3 * std::chrono::duration<double>(std::chrono::steady_clock::now() - t0).count(), ranking_.best().law.c_str());  // DBG
+    return true;
   } catch (const Failure&) {
-    return;  // every law runs away on that rig
+    return false;
   }
 
-  // The best form of the new effect, and the best law with it.
-  void settle() {
-    for (const Place* before = nullptr;
-         std::exchange(before, &ranking_.best()) != &ranking_.best();) {
+  const Place* best_variant(const Place* best) {
+    for (const Place* before = nullptr; std::exchange(before, best) != best;) {
       for (const Findings& variant : variants(before->findings())) {
-        if (!find(*before, variant)) try_on(*before, variant);
+        const Place* other = find(*before, variant);
+        if (!other) other = try_on(*before, variant);
+        if (other && ranking_.bits(*other) < ranking_.bits(*best)) best = other;
       }
-      // No other law is wanted once the one that was asked for leaves only noise.
-      if (&ranking_.best() == before && !(before->name_bits == kAskedBits && is_settled(before->attempt)))
-        search(*before);
     }
+    return best;
+  }
+
+  // An effect stays only if the misfit is far larger without it. Otherwise it may only patch a flaw
+  // of every law on offer.
+  const Place* without_needless_effects(const Place* best) {
+    for (const Findings& lesser : acquittals(best->findings(), searched_[0])) {
+      try_on(*best, lesser);
+      const std::vector<const Place*> all = ranking_.places(&lesser);
+      if (all.empty()) continue;
+      // A mode can stand in for part of a filter.
+      const Place* without = lesser.modes < best->findings().modes ? best_variant(all[0]) : all[0];
+      if (ranking_.bits(*without) < ranking_.bits(*best) ||
+          without->attempt.misfit().share < std::numbers::sqrt2 * best->attempt.misfit().share)
+        return without_needless_effects(without);
+    }
+    return best;
   }
 
   Ranking& ranking_;
@@ -139,7 +148,7 @@ bool shows_plain_effect(Ranking& ranking) {
 const Place* inquire(Ranking& ranking, const LawSearch& search, const Findings& given, bool thorough) {
   Inquiry inquiry(ranking, search, given);
   inquiry.add_effects(thorough);
-  return &inquiry.clear_effects();
+  return inquiry.conclude();
 }
 
 std::optional<Problem> excerpt(const Problem& problem, const Setup& setup) {

@@ -18,6 +18,26 @@ constexpr double kMostMiscalibration = 0.15;
 
 using Causes = std::vector<std::string>;
 
+// Of a track's force or acceleration, in N and N s.
+struct Impulse {
+  double peak = 0, most = 0;
+  double first = kNotKnown;  // when the highest pulse has passed, less what a weight would add
+
+  Impulse(const Track& track, double offset) {
+    const Trace& pulse = track.traces.back();
+    const double scale = pulse.channel == Channel::force ? 1 : -track.mass;
+    const size_t count = track.bounces.empty() ? track.time.size() : track.bounces[0].first;
+    double sum = 0, force = 0;
+    for (size_t i = std::max(index_at(track.time, track.start.t), 1); i < count; ++i) {
+      if (!std::isnan(pulse.values[i])) force = scale * (pulse.values[i] - offset);
+      most = std::max(most, sum += force * (track.time[i] - track.time[i - 1]));
+      if (force > peak) std::tie(peak, first) = std::pair(force, kNotKnown);
+      if (std::isnan(first) && force < 0.1 * peak)
+        first = sum - track.mass * kGravity * (track.time[i] - track.start.t);
+    }
+  }
+};
+
 void check_misfit(const RecordResult& record, const Track& track, Causes& causes) {
   for (size_t c = 0; const ChannelResult& channel : record.channels) {
     const Values values = track.traces[c].values;
@@ -107,29 +127,24 @@ std::string impossible_impulse(const Setup& setup) {
   for (const Track& track : setup.tracks) {
     const Trace& pulse = track.traces.back();
     if (!track.impact || !setup.system.unilateral() || pulse.channel <= Channel::velocity) continue;
+    // Ringing may have misled the guess of the offset, so the first samples must agree with it.
+    const Impulse impulse(track, pulse.offset),
+        other(track, pulse.offset_free ? mean_of(pulse.values.first(3)) : pulse.offset);
     const Record& record = *track.record;
-    const double scale = pulse.channel == Channel::force ? 1 : -track.mass;
-    const size_t count = track.bounces.empty() ? track.time.size() : track.bounces[0].first;
-    double impulse = 0, most = 0, peak = 0, force = 0, first = kNotKnown, lasts = 0;
-    for (size_t i = std::max(index_at(track.time, track.start.t), 1); i < count; ++i) {
-      if (!std::isnan(pulse.values[i])) force = scale * (pulse.values[i] - pulse.offset);
-      impulse += force * (track.time[i] - track.time[i - 1]);
-      most = std::max(most, impulse);
-      if (force > peak) std::tie(peak, first) = std::pair(force, kNotKnown);
-      if (std::isnan(first) && force < 0.1 * peak)
-        std::tie(first, lasts) = std::pair(impulse, track.time[i] - track.start.t);
-    }
-    if (std::isnan(first)) continue;  // the record ends within the pulse
     const Signal& signal = record.signals.back();
     const double momentum = track.mass * track.start.v;
-    const double room = kMostMiscalibration +
-                        3 * (record.v0_sd / track.start.v + signal.gain_sd / std::abs(signal.gain) +
-                             (record.mass_sd + setup.mass_sd) / track.mass + pulse.noise / peak);
-    const bool small = most < (1 - room) * momentum;
-    if (!small && first - track.mass * kGravity * lasts < 2 * (1 + room) * momentum) continue;
+    const double room =
+        kMostMiscalibration +
+        3 * (record.v0_sd / track.start.v + signal.gain_sd / std::abs(signal.gain) +
+             (record.mass_sd + setup.mass_sd) / track.mass + pulse.noise / impulse.peak);
+    // A record that ends within its pulse has no first impulse, and passes.
+    const bool small = !std::isnan(impulse.first) &&
+                       std::max(impulse.most, other.most) < (1 - room) * momentum,
+               large = impulse.first > 2 * (1 + room) * momentum && other.first > 2 * momentum;
+    if (!small && !large) continue;
     return formatted("{}: the impulse of {:.3g} N s is {} mass x speed, {:.3g} N s: {}",
-                     record.name, small ? most : first, small ? "less than" : "more than twice",
-                     momentum,
+                     record.name, small ? impulse.most : impulse.first,
+                     small ? "less than" : "more than twice", momentum,
                      setup.system.mass || pulse.channel != Channel::force
                          ? "check the mass, the speed and the sensor's scale"
                          : "give system.mass, without which a force is taken per kilogram");

@@ -96,7 +96,15 @@ class Search {
         return;  // this law runs away
       }
     };
-    for (int rival = 0; rival < std::ssize(problem_->rivals); ++rival) fit(rival, kSearchBudget);
+    for (int rival = 0; rival < std::ssize(problem_->rivals); ++rival) {
+      const auto t0 = std::chrono::steady_clock::now();  // DBG
+      fit(rival, kSearchBudget);
+      if (getenv("DBG"))
+        fprintf(stderr, "%6.1f ms rival %s %.1f\n",
+                1e3 * std::chrono::duration<double>(std::chrono::steady_clock::now() - t0).count(),
+                problem_->rivals[rival].name.c_str(),
+                rivals.contains(rival) ? rivals.at(rival).deviance : 0.0);  // DBG
+    }
     const auto length = [&](const auto& each) {
       const Fitted& fitted = each.second;
       return description_.residual_bits(fitted.deviance) + kRivalNameBits +

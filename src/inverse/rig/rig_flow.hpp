@@ -73,8 +73,8 @@ class RigFlow {
 
   // Steps until at(t) holds. False if the law runs away or is too stiff to follow.
   [[nodiscard]] bool reach(double t) {
-    while (t >= t_) {
-      if (!advance()) return false;
+    while (!(t < t_)) {
+      if (std::isnan(t_) || !advance()) return false;
     }
     return true;
   }
