@@ -130,13 +130,27 @@ STRANGERS = {
             r, f, d, m=(m := r.uniform(0.3, 1.2)), c=r.uniform(0.1, 0.5) * f / d**m / v
         ),
     ),
-    "bilinear": Law(
-        lambda p, x: (p["k"] * x.u + p["more"] * max(x.u - p["knee"], 0)) * (1 + p["c"] * x.v),
+    "crushed-foam": Law(
+        lambda p, x: (
+            (min(x.u, p["knee"]) + p["more"] * max(x.u - p["dense"], 0) ** 2)
+            * p["k"]
+            * (1 + p["c"] * x.v)
+        ),
         lambda r, f, d, v: {
-            "k": 0.5 * f / d,
-            "more": r.uniform(0.5, 3) * f / d,
-            "knee": r.uniform(0.3, 0.7) * d,
+            "k": 1.2 * f / d,
+            "knee": r.uniform(0.2, 0.4) * d,
+            "dense": r.uniform(0.45, 0.7) * d,
+            "more": r.uniform(1, 4) / d,
             "c": r.uniform(0.1, 0.6) / v,
+        },
+    ),
+    "relaxing-hertz": Law(
+        lambda p, x: p["k"] * x.u**1.5 + x.z * (x.u / p["d"]) ** 0.5,
+        lambda r, f, d, v: {
+            "k": 0.7 * f / d**1.5,
+            "d": d,
+            "k1": r.uniform(0.3, 1.2) * f / d,
+            "tau": r.uniform(0.2, 1.5) * d / v,
         },
     ),
     "foam": Law(

@@ -104,7 +104,8 @@ std::vector<Spread> pooled_spreads(const MeasuredLaw& law, const Shot& shot, con
     const double sd = std::hypot(each.misfit.value_or(0), further);
     for (int i = 0; i < share.draws; ++i) {
       for (const size_t q : {0, 1}) {
-        const double peak = spreads[q].draw(random);
+        // A tangent may reach past 0, which a peak cannot.
+        const double peak = std::max(spreads[q].draw(random), 0.0);
         draws[q].push_back(std::isnan(peak) ? kInfinity : peak * std::exp(sd * random.normal()));
       }
       // A share of a loss that is all but zero would be no doubt at all.

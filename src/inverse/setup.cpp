@@ -304,11 +304,16 @@ Setup Setup::with(const Findings& found) const {
   return other;
 }
 
-void Setup::start_rig_at(const Setup& other, const Estimate& estimate) {
-  for (RigUnknown& each : rig) {
+std::vector<double> rig_as_in(const Setup& setup, const Setup& other, const Estimate& estimate) {
+  std::vector<double> values;
+  for (const RigUnknown& each : setup.rig) {
     const auto known = std::ranges::find(other.rig, each.name, &Parameter::name);
-    if (known != other.rig.end()) each.start = estimate.rig[known - other.rig.begin()];
+    // Which of its modes a rig could do without is not known, so they are all sought again.
+    const bool fewer = setup.findings.modes < other.findings.modes && each.name.contains(".mode");
+    values.push_back(known == other.rig.end() || fewer ? each.start
+                                                       : estimate.rig[known - other.rig.begin()]);
   }
+  return values;
 }
 
 Estimate Setup::first_guess() const {

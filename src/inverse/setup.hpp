@@ -140,8 +140,6 @@ struct Setup {
   [[nodiscard]] Setup under(const Rival& rival) const;
   // The same samples and sketches on another rig.
   [[nodiscard]] Setup with(const Findings& found) const;
-  // Has the rig's parameters start where another fit on that rig ended.
-  void start_rig_at(const Setup& other, const Estimate& estimate);
   // The sketches' states and the guessed offsets, with the coefficients as near zero as may be.
   [[nodiscard]] Estimate first_guess() const;
 
@@ -153,6 +151,9 @@ struct Setup {
   void amend(Track& track) const;
   void lay_out_rig();
 };
+
+// The parameters of a setup's rig: by name as another fit has them, or else at their starts.
+std::vector<double> rig_as_in(const Setup& setup, const Setup& other, const Estimate& estimate);
 
 // Whether a law with this term depends on where zero displacement lies.
 constexpr bool restores(Term term) {

@@ -116,6 +116,16 @@ std::span<const NamedLaw> catalogue() {
                           {"tau", slowness * x.depth / x.speed}};
          });
        }},
+      {"bilinear",
+       {"(k * min(u, knee) + k1 * max(u - knee, 0)) * (1 + c * v)"},
+       [](Size x) {
+         return for_each({0.5, 0.25, 0.75}, [&](double share) {
+           return Numbers{{"k", x.force / x.depth},
+                          {"k1", 1.1 * x.force / x.depth},
+                          {"knee", share * x.depth},
+                          {"c", 0.3 / x.speed}};
+         });
+       }},
       {"flexible",
        flexible(),
        [](Size x) {

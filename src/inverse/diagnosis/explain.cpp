@@ -60,20 +60,18 @@ void Explanation::improve(const Problem& problem, Attempt& attempt,
 const Attempt* Explanation::inquire_into(const Problem& problem, const Attempt& own,
                                          const IdentifyOptions& options) {
   const std::string name = law_name(own.setup);
-  std::optional<Contest::Start> start;
-  const auto others = [&](const Attempt& on) -> std::vector<Entrant> {
+  std::optional<LawFinder> finder;
+  const auto others = [&](const Attempt& on, bool in_full) -> std::vector<Entrant> {
     try {
       if (!problem.catalogue) return {};
-      if (!library_) library_ = library_for(problem);
-      Contest contest = search_laws(*library_, options, 0, &on, start);
-      start = contest.start;
-      return std::move(contest.entrants);
+      if (!finder) finder.emplace(library_.emplace(library_for(problem)), options, 0);
+      return finder->find(&on, in_full);
     } catch (const Failure&) {
       return {};
     }
   };
-  const auto search = [&](const Attempt& on) {
-    std::vector<Entrant> all = others(on);
+  const auto search = [&](const Attempt& on, bool in_full) {
+    std::vector<Entrant> all = others(on, in_full);
     try {
       all.push_back({Attempt(own.setup.with(on.setup.findings), Method::shooting, options,
                              kSearchBudget, on.fit.estimate.rig),
@@ -87,7 +85,7 @@ const Attempt* Explanation::inquire_into(const Problem& problem, const Attempt& 
   ranking.enter({own, name, -1, kAskedBits});
   // Other laws are weighed only once something speaks against the study as it stands.
   if (is_settled(own) && !shows_plain_effect(ranking)) return &own;
-  ranking.enter_all(others(own));
+  ranking.enter_all(others(own, true));
   const Ranking::Place& best = *inquire(ranking, search, own.setup.findings, false);
 
   const auto places = ranking.places(&best.findings());

@@ -12,7 +12,7 @@ using Place = Ranking::Place;
 
 constexpr FitBudget kTrial{.rounds = 3, .steps = 12, .function_tolerance = 1e-3, .restarts = false};
 constexpr int kMostRounds = 8;
-constexpr size_t kLawsTried = 4;
+constexpr size_t kLawsTried = 3;
 
 class Inquiry {
  public:
@@ -33,17 +33,21 @@ class Inquiry {
 
   void add_effects(bool thorough) {
     const Place* before = ranking_.places(searched_.data())[0];
-    for (int round = 0; round < kMostRounds; ++round, before = &ranking_.best()) {
+    for (int round = 0, idle = 0; round < kMostRounds && idle < 2; ++round, before = &ranking_.best()) {
       const auto settled = [&] { return is_settled(ranking_.best().attempt); };
-      try_suspects(*before, false, is_settled(before->attempt) ? 2 : kLawsTried);
-      if (thorough || !settled()) try_suspects(*before, true, settled() ? 1 : kLawsTried);
+      const Findings& rig = before->findings();
+      try_suspects(*before, false, rig.modes + rig.filter.order + rig.load_noise > 0 ? kLawsTried : 3 * kLawsTried);
+      if (thorough || !settled()) try_suspects(*before, true, settled() ? 1 : kLawsTried + (rig.modes == 0));
       for (const Place* each : ranking_.places()) {
         if (each->findings().filter.order == 0) continue;
         if (ranking_.bits(*each) < ranking_.bits(*before)) best_variant(each);
         break;
       }
       if (ranking_.best().findings() == before->findings()) return;
-      if (!settled()) search(ranking_.best());
+      if (settled()) continue;
+      search(ranking_.best(), false);
+      // Effects that each gain so little would not stay.
+      idle = ranking_.best().attempt.misfit().share > 0.8 * before->attempt.misfit().share ? idle + 1 : 0;
     }
   }
 
@@ -51,7 +55,7 @@ class Inquiry {
   const Place* conclude() {
     const Place* best = without_needless_effects(&ranking_.best());
     // No other law is wanted if the one that was asked for leaves only noise.
-    while (!(best->name_bits == kAskedBits && is_settled(best->attempt)) && search(*best))
+    while (!(best->name_bits == kAskedBits && is_settled(best->attempt)) && search(*best, true))
       best = without_needless_effects(best_variant(ranking_.places(&best->findings())[0]));
     return best;
   }
@@ -87,11 +91,11 @@ class Inquiry {
   }
 
   // False if the laws have been searched on that rig already, or all run away on it.
-  bool search(const Place& on) try {
+  bool search(const Place& on, bool in_full) try {
     if (std::ranges::contains(searched_, on.findings())) return false;
-    searched_.push_back(on.findings());
+    if (in_full) searched_.push_back(on.findings());
     const auto t0 = std::chrono::steady_clock::now();  // DBG
-    ranking_.enter_all(search_(on.attempt));
+    ranking_.enter_all(search_(on.attempt, in_full));
     if (getenv("DBG")) fprintf(stderr, "search %.1f ms best %s\n", 1e3 * std::chrono::duration<double>(std::chrono::steady_clock::now() - t0).count(), ranking_.best().law.c_str());  // DBG
     return true;
   } catch (const Failure&) {
@@ -100,7 +104,7 @@ class Inquiry {
 
   const Place* best_variant(const Place* best) {
     for (const Place* before = nullptr; std::exchange(before, best) != best;) {
-      for (const Findings& variant : variants(before->findings())) {
+      for (const Findings& variant : variants(before->attempt)) {
         const Place* other = find(*before, variant);
         if (!other) other = try_on(*before, variant);
         if (other && ranking_.bits(*other) < ranking_.bits(*best)) best = other;

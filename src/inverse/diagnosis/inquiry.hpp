@@ -7,8 +7,9 @@
 
 namespace hailpinn {
 
-// The laws that are worth weighing on the rig of this fit, fitted. It may throw Failure.
-using LawSearch = std::function<std::vector<Entrant>(const Attempt& on)>;
+// The laws that are worth weighing on the rig of this fit, fitted. Unless `in_full`, the rig is not
+// yet complete, and the quickest will do. It may throw Failure.
+using LawSearch = std::function<std::vector<Entrant>(const Attempt& on, bool in_full)>;
 
 // What a law is named for when a study has asked for it: it is believed until another is clearly
 // better.

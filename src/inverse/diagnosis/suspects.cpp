@@ -18,7 +18,7 @@ double value_of(const Setup& setup, const Estimate& estimate, const std::string&
 }
 
 std::string hertz(double frequency) {
-  return frequency < 1e3 ? formatted("{:#.3g} Hz", frequency)
+  return frequency < 999 ? formatted("{:.3g} Hz", frequency)
                          : formatted("{:.1f} kHz", frequency / 1e3);
 }
 
@@ -85,14 +85,6 @@ std::vector<Findings> suspects(const Setup& setup) {
   for (const int order : {1, 4}) {
     suspect(true, &Findings::filter, Filter{Filter::Kind::butterworth, order, cutoff, 3 * cutoff});
   }
-  for (const int channel_class : kChannelClasses) {
-    const Filter filter = channel_filter(channel_class);
-    const double cycles = filter.cutoff * fastest.half_cycle;
-    suspect(struck && cycles > 0.7 && cycles < 15 &&
-                !any_track(
-                    setup, [&](const Track& each) { return filter.cutoff * each.step > 0.4; }),
-            &Findings::filter, filter);
-  }
   return all;
 }
 
@@ -117,7 +109,8 @@ bool same_effects(Findings a, Findings b) {
   return a == b;
 }
 
-std::vector<Findings> variants(const Findings& findings) {
+std::vector<Findings> variants(const Attempt& attempt) {
+  const Findings& findings = attempt.setup.findings;
   const Filter& filter = findings.filter;
   std::vector<Findings> all;
   if (filter.order == 0 || filter.phaseless) return all;
@@ -128,6 +121,14 @@ std::vector<Findings> variants(const Findings& findings) {
       Filter& other = all.emplace_back(findings).filter;
       std::tie(other.kind, other.order) = std::pair(kind, order);
     }
+  }
+  const double cutoff = value_of(attempt.setup, attempt.fit.estimate, "cutoff");
+  for (const int channel_class : kChannelClasses) {
+    const Filter digital = channel_filter(channel_class);
+    const auto too_coarse = [&](const Track& each) { return digital.cutoff * each.step > 0.45; };
+    if (std::abs(std::log(0.8 * digital.cutoff / cutoff)) < 0.4 &&
+        !any_track(attempt.setup, too_coarse))
+      all.emplace_back(findings).filter = digital;
   }
   std::erase(all, findings);
   return all;
@@ -149,9 +150,10 @@ Attempt on_rig(const Attempt& attempt, const Findings& findings, const FitBudget
                const Attempt* known) {
   Attempt other = attempt;
   other.setup = attempt.setup.with(findings);
-  if (known) other.setup.start_rig_at(known->setup, known->fit.estimate);
   other.method = Method::shooting;
-  other.fit = fit_nearby(attempt.setup, attempt.fit.estimate, other.setup, other.history, budget);
+  other.fit = fit_nearby(
+      attempt.setup, attempt.fit.estimate, other.setup, other.history, budget,
+      known ? rig_as_in(other.setup, known->setup, known->fit.estimate) : std::vector<double>());
   other.first = other.fit.estimate.coefficients;
   return other;
 }

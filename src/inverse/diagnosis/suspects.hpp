@@ -15,8 +15,8 @@ std::vector<Findings> acquittals(const Findings& findings, const Findings& given
 // But for the sizes of their doubts.
 bool same_effects(Findings a, Findings b);
 
-// Other forms of the effects that a fit has: filters of the next orders and of the other kind.
-std::vector<Findings> variants(const Findings& findings);
+// Filters like that of a fit: of the next orders, of the other kind, and of a channel class.
+std::vector<Findings> variants(const Attempt& attempt);
 
 // With the doubts of the stated numbers as large as the fit finds them to be off.
 Findings as_measured(const Attempt& attempt);

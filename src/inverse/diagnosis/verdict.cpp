@@ -120,7 +120,8 @@ double doubt_of_misfit(const Setup& setup, const Misfit& misfit) {
     doubts.push_back(std::ranges::max(misfit.shares[r++]) *
                      (setup.system.unilateral() ? kMagnified[nearest] : 1));
   }
-  return rms_about(doubts, 0);
+  // Errors that differ from shot to shot may be those of the law instead.
+  return std::hypot(rms_about(doubts, 0), setup.findings.speeds, setup.findings.gains);
 }
 
 std::string impossible_impulse(const Setup& setup) {

@@ -14,42 +14,61 @@ namespace hailpinn {
 namespace {
 
 // The laws of one problem, and the one that is chosen.
-struct Election {
-  Contest contest;
-  Ranking ranking;
+class Election {
+ public:
+  Election(const Problem& problem, const IdentifyOptions& options, int runners_up,
+           const Attempt* on)
+      : finder_(problem, options, runners_up), options_(options), given_(problem.assumed) {
+    std::vector<Entrant> entrants = finder_.find(on);
+    ranking_.emplace(entrants[0].attempt.setup, options.correlated).enter_all(std::move(entrants));
+    chosen = &ranking_->best();
+    fit_winner();
+  }
+
+  void look_for_causes() {
+    if (!impossible_impulse(chosen->attempt.setup).empty()) return;
+    const auto search = [&](const Attempt& on, bool in_full) { return finder_.find(&on, in_full); };
+    chosen = inquire(*ranking_, search, given_, true);
+  }
+
+  [[nodiscard]] const Ranking& ranking() const { return *ranking_; }
+  [[nodiscard]] const LassoPath& path() const { return finder_.path(); }
   const Ranking::Place* chosen;
 
-  Election(Contest first, bool correlated)
-      : contest(std::move(first)), ranking(contest.entrants[0].attempt.setup, correlated) {
-    ranking.enter_all(std::move(contest.entrants));
-    chosen = &ranking.best();
+ private:
+  // As for the terms, a rival that wins is fitted in earnest.
+  void fit_winner() try {
+    if (chosen->rival < 0) return;
+    const Attempt& trial = chosen->attempt;
+    ranking_->enter({Attempt(trial.setup, Method::shooting, options_, {}, trial.fit.estimate.rig),
+                     chosen->law, chosen->rival, chosen->name_bits});
+    chosen = &ranking_->best();
+  } catch (const Failure&) {
+    return;
   }
 
-  void look_for_causes(const Problem& problem, const IdentifyOptions& options, int runners_up) {
-    if (!impossible_impulse(chosen->attempt.setup).empty()) return;
-    const auto search = [&](const Attempt& on) {
-      return search_laws(problem, options, runners_up, &on, contest.start).entrants;
-    };
-    chosen = inquire(ranking, search, problem.assumed, true);
-  }
+  LawFinder finder_;
+  IdentifyOptions options_;
+  Findings given_;
+  std::optional<Ranking> ranking_;
 };
 
 Election elect(Despiked& clean, const IdentifyOptions& options, int runners_up) {
   const auto first = [&](const Problem& problem, const Attempt* on = nullptr) {
-    return Election(search_laws(problem, options, runners_up, on), options.correlated);
+    return Election(problem, options, runners_up, on);
   };
   if (!clean->diagnose) return first(*clean);
   const std::optional<Problem> part = excerpt(*clean, Setup(*clean, Reading::plain));
   if (!part) {
     Election election = first(*clean);
     if (clean.remove_after(election.chosen->attempt)) election = first(*clean);
-    election.look_for_causes(*clean, options, runners_up);
+    election.look_for_causes();
     return election;
   }
   std::optional<Attempt> rig;
   try {
     Election trial = first(*part);
-    trial.look_for_causes(*part, options, runners_up);
+    trial.look_for_causes();
     rig = in_earnest(trial.chosen->attempt);
   } catch (const Failure&) {
     rig.reset();  // the whole may yet be fitted
@@ -74,10 +93,10 @@ Discovery discover(Problem problem, const IdentifyOptions& options, int runners_
   problem.const_holds_offset = false;  // `const` must earn its place beside the offsets
   Despiked clean(problem);
   Election election = naming_impulse(*clean, [&] { return elect(clean, options, runners_up); });
-  const Ranking& ranking = election.ranking;
+  const Ranking& ranking = election.ranking();
   const Ranking::Place& chosen = *election.chosen;
 
-  Discovery found{.path = std::move(election.contest.path)};
+  Discovery found{.path = election.path()};
   for (const Ranking::Place* each :
        ranking.places(&chosen.findings()) | std::views::take(runners_up + 1)) {
     const Estimate& estimate = each->attempt.fit.estimate;
@@ -92,7 +111,9 @@ Discovery discover(Problem problem, const IdentifyOptions& options, int runners_
     for (const Unknown& unknown : each->attempt.setup.unknown)
       candidate.terms.push_back(unknown.term);
   }
-  Attempt attempt = chosen.findings() == Findings{} ? chosen.attempt : in_earnest(chosen.attempt);
+  Attempt attempt = chosen.findings() == Findings{} && chosen.attempt.fit.converged
+                        ? chosen.attempt
+                        : in_earnest(chosen.attempt);
   const double seconds = watch.seconds();
   IdentifyOptions as_fitted = options;
   as_fitted.method = attempt.method;

@@ -25,8 +25,7 @@ class Search {
         shown_(runners_up + 1),
         whole_(problem, reading, on ? on->setup.findings : problem.assumed, guess),
         description_(whole_, options.correlated) {
-    if (on) whole_.start_rig_at(on->setup, on->fit.estimate);
-    for (size_t j = 0; on && j < whole_.rig.size(); ++j) rig_.push_back(whole_.rig[j].start);
+    if (on) rig_ = rig_as_in(whole_, on->setup, on->fit.estimate);
     for (const Unknown& each : whole_.unknown) {
       if (each.term == kLoadTerm || each.lower > 0 || each.upper < 0 || each.sd > 0)
         kept_ |= 1U << each.term;
@@ -80,51 +79,16 @@ class Search {
     return other.bits(winner, fits_.at(winner).deviance) < other.bits(other.ranking()[0]) - 1;
   }
 
-  // With the rivals, once the reading is settled.
-  Contest finish() && {
-    const std::vector<double> rig = rig_.empty() ? best().fit.estimate.rig : rig_;
-    std::map<int, Fitted> rivals;
-    const auto fit = [&](int rival, const FitBudget& budget) {
-      check_interrupt();
-      try {
-        Attempt attempt(whole_.under(problem_->rivals[rival]), Method::shooting, options_, budget,
-                        rig);
-        const double deviance = description_.weigh(attempt.setup, attempt.fit.estimate);
-        if (!rivals.contains(rival) || deviance < rivals.at(rival).deviance + 1)
-          rivals.insert_or_assign(rival, Fitted{std::move(attempt), deviance});
-      } catch (const Failure&) {
-        return;  // this law runs away
-      }
-    };
-    for (int rival = 0; rival < std::ssize(problem_->rivals); ++rival) {
-      const auto t0 = std::chrono::steady_clock::now();  // DBG
-      fit(rival, kSearchBudget);
-      if (getenv("DBG"))
-        fprintf(stderr, "%6.1f ms rival %s %.1f\n",
-                1e3 * std::chrono::duration<double>(std::chrono::steady_clock::now() - t0).count(),
-                problem_->rivals[rival].name.c_str(),
-                rivals.contains(rival) ? rivals.at(rival).deviance : 0.0);  // DBG
-    }
-    const auto length = [&](const auto& each) {
-      const Fitted& fitted = each.second;
-      return description_.residual_bits(fitted.deviance) + kRivalNameBits +
-             (fitted.attempt.setup.terms() + spring_offsets_) * description_.number_bits();
-    };
-    // As for the terms, the winner is fitted in earnest.
-    if (const auto winner = std::ranges::min_element(rivals, {}, length);
-        winner != rivals.end() && length(*winner) < bits(ranking()[0]))
-      fit(winner->first, {});
+  [[nodiscard]] const Setup& whole() const { return whole_; }
+  [[nodiscard]] const LassoPath& path() const { return path_; }
 
-    Contest contest{{}, std::move(path_), {whole_.reading, whole_.guess}};
+  std::vector<Entrant> entrants() && {
+    std::vector<Entrant> all;
     for (auto& [set, fitted] : fits_) {
       std::string name = law_name(fitted.attempt.setup);
-      contest.entrants.push_back({std::move(fitted.attempt), std::move(name), -1, name_bits(set)});
+      all.push_back({std::move(fitted.attempt), std::move(name), -1, name_bits(set)});
     }
-    for (auto& [rival, fitted] : rivals) {
-      contest.entrants.push_back(
-          {std::move(fitted.attempt), problem_->rivals[rival].name, rival, kRivalNameBits});
-    }
-    return contest;
+    return all;
   }
 
  private:
@@ -298,12 +262,10 @@ class Search {
 
 }  // namespace
 
-Contest search_laws(const Problem& problem, const IdentifyOptions& options, int runners_up,
-                    const Attempt* on, std::optional<Contest::Start> start) {
+std::vector<Entrant> LawFinder::find_terms(const Attempt* on) {
   const auto search = [&](Reading reading, const Guess& guess) {
-    return Search(problem, reading, guess, options, runners_up, on);
+    return Search(*problem_, reading, guess, options_, runners_up_, on);
   };
-  if (start) return search(start->reading, start->guess).finish();
   const auto best_guess = [&](Reading reading) {
     Search best = choose([&] { return search(reading, {}); }, [](const Search&) { return false; },
                          [&] { return search(reading, {.restitution = 0.7}); },
@@ -318,13 +280,62 @@ Contest search_laws(const Problem& problem, const IdentifyOptions& options, int 
     }
     return best;
   };
-  return choose([&] { return best_guess(Reading::plain); },
-                [](const Search& plain) { return plain.best().setup.doubts > 0; },
-                [&] { return best_guess(Reading::generous); },
-                [](const Search& generous, const Search& plain) {
-                  return earns_its_unknowns(generous.best(), plain.best());
-                })
-      .finish();
+  Search best = setup_ ? search(setup_->reading, setup_->guess)
+                       : choose([&] { return best_guess(Reading::plain); },
+                                [](const Search& plain) { return plain.best().setup.doubts > 0; },
+                                [&] { return best_guess(Reading::generous); },
+                                [](const Search& generous, const Search& plain) {
+                                  return earns_its_unknowns(generous.best(), plain.best());
+                                });
+  setup_ = best.whole();
+  path_ = best.path();
+  return std::move(best).entrants();
+}
+
+void LawFinder::add_rivals(const Attempt* on, std::vector<Entrant>& entrants) {
+  // Of the signals. No effect of the rig makes up for so much, if another law leaves far less.
+  constexpr double kHopeless = 0.15;
+  const Setup setup = on ? setup_->with(on->setup.findings) : *setup_;
+  const auto closest = [&]() -> const Attempt& {
+    return std::ranges::min_element(entrants, {},
+                                    [](const Entrant& each) { return each.attempt.fit.deviance; })
+        ->attempt;
+  };
+  const std::vector<double> rig =
+      on ? rig_as_in(setup, on->setup, on->fit.estimate) : closest().fit.estimate.rig;
+  const auto fit = [&](int rival, const FitBudget& budget) {
+    check_interrupt();
+    const auto t0 = std::chrono::steady_clock::now();  // DBG
+    try {
+      const Rival& law = problem_->rivals[rival];
+      entrants.push_back({Attempt(setup.under(law), Method::shooting, options_, budget, rig),
+                          law.name, rival, kRivalNameBits});
+      if (getenv("DBG"))
+        fprintf(stderr, "%6.1f ms rival %s %.1f\n",
+                1e3 * std::chrono::duration<double>(std::chrono::steady_clock::now() - t0).count(),
+                law.name.c_str(), entrants.back().attempt.fit.deviance);  // DBG
+    } catch (const Failure&) {
+      return;  // this law runs away
+    }
+  };
+  for (int rival = 0; rival < std::ssize(problem_->rivals); ++rival) {
+    if (!hopeless_.contains(rival)) fit(rival, kSearchBudget);
+  }
+  const auto left = [](const Attempt& each) {
+    return noise_share(each.setup.tracks[0], each.fit.estimate.motions[0]);
+  };
+  for (const Entrant& each : entrants) {
+    if (each.rival >= 0 && left(each.attempt) > std::max(kHopeless, 3 * left(closest())))
+      hopeless_.insert(each.rival);
+  }
+}
+
+std::vector<Entrant> LawFinder::find(const Attempt* on, bool in_full) {
+  std::vector<Entrant> entrants;
+  if (in_full || !setup_ || !setup_->system.unilateral() || problem_->rivals.empty())
+    entrants = find_terms(on);
+  add_rivals(on, entrants);
+  return entrants;
 }
 
 }  // namespace hailpinn

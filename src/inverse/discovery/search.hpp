@@ -2,6 +2,8 @@
 
 // The search for the law, on one rig.
 
+#include <set>
+
 #include "inverse/diagnosis/entrant.hpp"
 #include "inverse/discovery/discover.hpp"
 
@@ -10,19 +12,29 @@ namespace hailpinn {
 inline constexpr FitBudget kSearchBudget{
     .rounds = 3, .steps = 10, .function_tolerance = 1e-4, .restarts = false};
 
-struct Contest {
-  std::vector<Entrant> entrants;  // each set of terms that was fitted, and each rival
-  LassoPath path;
-  struct Start {
-    Reading reading;
-    Guess guess;
-  } start;
-};
+// Problem::unknown is the library. It refers to the problem, and so do its entrants.
+class LawFinder {
+ public:
+  LawFinder(const Problem& problem, const IdentifyOptions& options, int runners_up)
+      : problem_(&problem), options_(options), runners_up_(runners_up) {}
 
-// Problem::unknown is the library, and the entrants refer to the problem. `on` is a fit to the same
-// records on the rig to take, or null for the rig as stated. Without `start`, all are tried.
-// Throws Failure if every law runs away.
-Contest search_laws(const Problem& problem, const IdentifyOptions& options, int runners_up,
-                    const Attempt* on = nullptr, std::optional<Contest::Start> start = {});
+  // Each set of terms that was fitted, and each rival. `on` is a fit on the rig to take, or null
+  // for the rig as stated. Unless `in_full`, rivals alone will do. Throws Failure if every law runs
+  // away.
+  std::vector<Entrant> find(const Attempt* on = nullptr, bool in_full = true);
+
+  [[nodiscard]] const LassoPath& path() const { return path_; }
+
+ private:
+  std::vector<Entrant> find_terms(const Attempt* on);
+  void add_rivals(const Attempt* on, std::vector<Entrant>& entrants);
+
+  const Problem* problem_;
+  IdentifyOptions options_;
+  int runners_up_;
+  std::optional<Setup> setup_;  // with the reading and the guess that the first search settled on
+  std::set<int> hopeless_;      // rivals
+  LassoPath path_;
+};
 
 }  // namespace hailpinn

@@ -73,17 +73,10 @@ Fit fit_from(const Setup& setup, std::vector<double> start, Values rig, History&
 }  // namespace
 
 Fit fit_nearby(const Setup& from, const Estimate& estimate, const Setup& setup, History& history,
-               const FitBudget& budget) {
+               const FitBudget& budget, Values rig) {
   Estimate start = estimate;
   start.own_gains = setup.findings.gains > 0 || (estimate.own_gains && from.findings.gains == 0);
-  start.rig.clear();
-  for (const RigUnknown& each : setup.rig) {
-    const auto known = std::ranges::find(from.rig, each.name, &Parameter::name);
-    // Which of its modes a rig could do without is not known, so they are all sought again.
-    const bool fewer = setup.findings.modes < from.findings.modes && each.name.contains(".mode");
-    start.rig.push_back(known == from.rig.end() || fewer ? each.start
-                                                         : estimate.rig[known - from.rig.begin()]);
-  }
+  start.rig = rig.empty() ? rig_as_in(setup, from, estimate) : std::vector(rig.begin(), rig.end());
   for (size_t r = 0; Motion& motion : start.motions) {
     const Track &before = from.tracks[r], &track = setup.tracks[r];
     if (track.keeps_knots() && !before.keeps_knots()) motion = setup.first_guess().motions[r];

@@ -10,8 +10,9 @@ namespace hailpinn {
 Fit fit_on_rig(const Setup& setup, uint64_t seed, History& history, const FitBudget& budget = {},
                Values rig = {});
 
-// The fit of the same law to the same samples on another rig. Modes that are new are sought.
+// The fit of the same law to the same samples on another rig. Its parameters start at `rig`, or
+// else as they were. Modes that are new are sought.
 Fit fit_nearby(const Setup& from, const Estimate& estimate, const Setup& setup, History& history,
-               const FitBudget& budget);
+               const FitBudget& budget, Values rig);
 
 }  // namespace hailpinn

@@ -13,6 +13,9 @@ namespace {
 // a tight and curved constraint.
 constexpr double kKept = 10;
 
+// Wider tangents of so many states would not stay in the cache.
+constexpr int kRigLanes = 16;
+
 using Priors = decltype(FittedRecord::priors);
 
 // It is too large for the stack.
@@ -125,14 +128,15 @@ class RigShooting final : public ShootingModel {
     const auto pass = [&]<int Width>(int first) {
       return sweep<Width>(parameters, first, r, record, outputs, jacobians);
     };
-    return jacobians.empty() ? pass.operator()<1>(0) : in_passes(sought_[r].size(), pass);
+    return jacobians.empty() ? pass.operator()<1>(0)
+                             : in_passes<kRigLanes>(sought_[r].size(), pass);
   }
 
   [[nodiscard]] std::vector<DerivedQuantity> derive(Values parameters, size_t r,
                                                     const FittedRecord& record) const override {
     const int states = setup_->tracks[r].rig.size;
     std::vector<DerivedQuantity> both(2, {0, std::vector<double>(states + parameters.size())});
-    in_passes(sought_[r].size(), [&]<int Width>(int first) {
+    in_passes<kRigLanes>(sought_[r].size(), [&]<int Width>(int first) {
       const LaneColumns<Width> columns(sought_[r], first, states);
       for (size_t q = 0;
            const Tangent<Width>& quantity : demand<Width>(parameters, first, r, record)) {

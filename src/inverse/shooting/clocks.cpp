@@ -61,11 +61,15 @@ std::vector<SystematicError> clock_errors(const Setup& setup, const Calibration&
   std::vector<SystematicError> errors;
   for (const std::vector<double>& doubts : doubtful_clocks(setup)) {
     // A step that shifts no record's phase by more than a hundredth of a radian.
-    double phase = 0;
+    double phase = 0, resolved = kInfinity;
     for (size_t r = 0; const Track& track : setup.tracks) {
       const double halves = (track.time.back() - track.start.t) / track.half_cycle;
+      const Sensor& sensor = at.records[r].sensors[0];
+      resolved = std::min(resolved, sensor.noise / sensor.size /
+                                        std::sqrt(track.time.size() * setup.tracks.size()));
       phase = std::max(phase, doubts[r++] * 3 * std::max(halves, 3.0));
     }
+    if (phase < 0.01 * resolved) continue;  // as when a file has ten digits
     errors.push_back(
         {0.01 / phase, [&, doubts](double factor) { return retimed(setup, at, doubts, factor); }});
   }

@@ -15,11 +15,12 @@ inline constexpr int kMostLanes = 48;
 
 // Calls pass.operator()<Width>(first) until each unknown has had a lane, those from `first` on in
 // that pass. False as soon as one gives false.
+template <int MostLanes = kMostLanes>
 bool in_passes(int unknowns, auto pass) {
   if (kTermLane + unknowns <= 8) return pass.template operator()<8>(0);
   if (kTermLane + unknowns <= 16) return pass.template operator()<16>(0);
-  for (int first = 0; first < unknowns; first += kMostLanes - kTermLane) {
-    if (!pass.template operator()<kMostLanes>(first)) return false;
+  for (int first = 0; first < unknowns; first += MostLanes - kTermLane) {
+    if (!pass.template operator()<MostLanes>(first)) return false;
   }
   return true;
 }
