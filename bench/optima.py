@@ -29,9 +29,9 @@ class Trial:
     keys: str = ""
 
 
-def noisy(r: Generator, x: Array, offset: float = 0.1) -> Array:
+def noisy(r: Generator, x: Array, offset: float = 0.1, noise: float = 0.01) -> Array:
     size = np.sqrt(np.mean(x**2))
-    return x + size * (0.01 * r.normal(size=len(x)) + offset * r.uniform(-1, 1))
+    return x + size * (noise * r.normal(size=len(x)) + offset * r.uniform(-1, 1))
 
 
 def solve(force: Callable[[float, float, float], float], start: list[float], t: Array) -> Array:
@@ -63,7 +63,7 @@ def friction(r: Generator) -> Trial:
 
 
 def coarse_load(r: Generator) -> Trial:
-    """A load of six samples a cycle."""
+    """A load of six samples a cycle, and a displacement with 0.1 % noise."""
     p = {"u": 1.0, "u3": r.uniform(0.1, 1), "v": r.uniform(0.1, 0.4), "load": 1.0}
     rates, phases = np.array([r.uniform(0.5, 0.8), 1.2]), r.uniform(0, 2 * np.pi, 2)
 
@@ -72,7 +72,7 @@ def coarse_load(r: Generator) -> Trial:
 
     t = np.arange(SAMPLES) * 2 * np.pi / 1.2 / 6
     u = solve(lambda time, u, v: u + p["u3"] * u**3 + p["v"] * v - load(time), [0, 0], t)[0]
-    return Trial(p, [{"t": t, "u": noisy(r, u), "F": load(t)}])
+    return Trial(p, [{"t": t, "u": noisy(r, u, noise=1e-3), "F": load(t)}])
 
 
 def impacts(r: Generator, channel: str, lead: float, spoil: Callable[..., Array]) -> Trial:

@@ -29,7 +29,14 @@ void note_stretches(const RecordResult& record, Identification& result) {
 
 void note_evidence(const Problem& problem, const Attempt& attempt, const Evidence& evidence,
                    Identification& result) {
-  if (const auto& spikes = evidence.spikes; !spikes.empty()) {
+  // Only those in the part of a record that is fitted.
+  std::vector<Spike> spikes = evidence.spikes;
+  std::erase_if(spikes, [&](const Spike& each) {
+    const auto before = std::span(problem.records).first(each.record);
+    const Values time = attempt.setup.tracks[std::ranges::count(before, false, &Record::test)].time;
+    return !std::ranges::binary_search(time, problem.records[each.record].time[each.sample]);
+  });
+  if (!spikes.empty()) {
     const Record& first = problem.records[spikes[0].record];
     result.rig_effects.emplace_back("spikes");
     result.notes.push_back(
@@ -115,9 +122,10 @@ void note_isolation(const Setup& setup, Identification& result) {
   }
   for (const auto& [channel, names] : reversed) {
     result.notes.push_back(
-        formatted("{}{}: the {} has the opposite sign to an impact's, and was reversed", names[0],
+        formatted("{}{}: the {} has the opposite sign to {}, and was reversed", names[0],
                   names.size() > 1 ? formatted(" and {} more", names.size() - 1) : "",
-                  kChannelNames[static_cast<int>(channel)]));
+                  kChannelNames[static_cast<int>(channel)],
+                  setup.system.unilateral() ? "an impact's" : "the motion"));
   }
 }
 

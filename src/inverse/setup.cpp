@@ -1,5 +1,7 @@
 #include "inverse/setup.hpp"
 
+#include <ranges>
+
 #include "base/error.hpp"
 #include "base/format.hpp"
 #include "inverse/discovery/network_layout.hpp"
@@ -45,13 +47,26 @@ void measure_scales(Track& track) {
 
 }  // namespace
 
-std::shared_ptr<const Spline> load_spline(Values time, Values load) {
+std::shared_ptr<const Spline> load_spline(Values time, const Record& record) {
+  const Values load = record.load;
   if (load.empty()) return nullptr;
+  // A spline through a sine of step h is (omega h)^4 / 720 too weak, which a fourth difference
+  // makes up for. An accelerometer feels the samples themselves.
+  const bool sharpen =
+      std::ranges::count(record.signals, Channel::acceleration, &Signal::channel) == 0;
   std::vector<double> times, values;
   for (size_t i = 0; i < time.size(); ++i) {
     if (std::isnan(load[i])) continue;
     times.push_back(time[i]);
     values.push_back(load[i]);
+    if (!sharpen || i < 2 || i + 2 >= time.size()) continue;
+    const double step = (time[i + 2] - time[i - 2]) / 4;
+    const auto is_even = [&](size_t k) {
+      return std::abs(time[k + 1] - time[k] - step) < 0.01 * step;
+    };
+    const double fourth = load[i - 2] + load[i + 2] - 4 * (load[i - 1] + load[i + 1]) + 6 * load[i];
+    if (!std::isnan(fourth) && std::ranges::all_of(std::views::iota(i - 2, i + 2), is_even))
+      values.back() += fourth / 720;
   }
   return std::make_shared<const Spline>(std::move(times), std::move(values));
 }
@@ -137,6 +152,12 @@ bool Setup::has(Term term) const {
   return system.law.has(term) || std::ranges::count(unknown, term, &Unknown::term) > 0;
 }
 
+bool Setup::sprung() const {
+  return system.formula || std::ranges::any_of(std::views::iota(0, kTermCount), [&](Term term) {
+           return restores(term) && has(term);
+         });
+}
+
 Track Setup::open(const Record& given) const {
   const bool strikes = system.unilateral() && given.load.empty() && given.u0.value_or(0) == 0;
   auto isolated = isolate(given, strikes, stated.gravity);
@@ -146,7 +167,7 @@ Track Setup::open(const Record& given) const {
   track.stated = &record;
   track.mass = record.mass.value_or(mass());
   track.gravity = stated.gravity;
-  track.load = load_spline(record.time, record.load);
+  track.load = load_spline(record.time, record);
   track.start = {record.time[0], record.u0.value_or(0), record.v0.value_or(0)};
   track.impact = strikes;
   track.u0_free = !record.u0 && !track.impact;
@@ -174,17 +195,15 @@ Track Setup::open(const Record& given) const {
 
 // Holds at zero each displacement offset that the start or `const` could stand in for.
 void Setup::hold_offsets(const Problem& problem) {
-  bool sprung = system.formula != nullptr;
-  for (Term term = 0; term < kTermCount; ++term) sprung |= restores(term) && has(term);
   std::vector<Trace*> loose;
   bool anchored = false;
   for (Track& track : tracks) {
     Trace* trace = track.find(Channel::displacement);
-    if (!sprung && !trace) track.u0_free = false;
+    if (!sprung() && !trace) track.u0_free = false;
     if (!trace) continue;
     if (!trace->offset_free || !track.u0_free) {
       anchored = true;
-    } else if (sprung) {
+    } else if (sprung()) {
       loose.push_back(trace);
     } else {
       trace->offset = 0;

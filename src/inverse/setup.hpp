@@ -131,6 +131,8 @@ struct Setup {
 
   [[nodiscard]] int terms() const { return static_cast<int>(unknown.size()); }
   [[nodiscard]] bool learns() const { return !unknown.empty() && unknown.back().weight >= 0; }
+  // Whether the law depends on where zero displacement lies.
+  [[nodiscard]] bool sprung() const;
   [[nodiscard]] double mass() const { return system.mass.value_or(1); }
   [[nodiscard]] System at(Values coefficients) const {
     return with_values(system, unknown, coefficients);
@@ -161,7 +163,7 @@ constexpr bool restores(Term term) {
 }
 
 // Null for a record without a load.
-std::shared_ptr<const Spline> load_spline(Values time, Values load);
+std::shared_ptr<const Spline> load_spline(Values time, const Record& record);
 
 Motion first_motion(const Track& track);
 

@@ -53,8 +53,11 @@ void Explanation::improve(const Problem& problem, Attempt& attempt,
       (part_ || !(found->fit.deviance < attempt.fit.deviance - 1)))
     return;
   Attempt better = in_earnest(*found);
-  if (part_) better = on_rig(attempt, better.setup.findings, {}, &better);
-  if (better.fit.deviance < attempt.fit.deviance || !part_) attempt = std::move(better);
+  if (part_) {
+    better = on_rig(attempt, better.setup.findings, {.steps = 30, .restarts = false}, &better);
+    if (!is_clear_gain(attempt, better)) return;
+  }
+  attempt = std::move(better);
 }
 
 const Attempt* Explanation::inquire_into(const Problem& problem, const Attempt& own,

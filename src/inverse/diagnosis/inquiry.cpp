@@ -113,17 +113,16 @@ class Inquiry {
     return best;
   }
 
-  // An effect stays only if the misfit is far larger without it. Otherwise it may only patch a flaw
-  // of every law on offer.
   const Place* without_needless_effects(const Place* best) {
     for (const Findings& lesser : acquittals(best->findings(), searched_[0])) {
       try_on(*best, lesser);
       const std::vector<const Place*> all = ranking_.places(&lesser);
       if (all.empty()) continue;
+      const bool one_of_many = lesser.modes > 0 && lesser.modes < best->findings().modes;
       // A mode can stand in for part of a filter.
       const Place* without = lesser.modes < best->findings().modes ? best_variant(all[0]) : all[0];
       if (ranking_.bits(*without) < ranking_.bits(*best) ||
-          without->attempt.misfit().share < std::numbers::sqrt2 * best->attempt.misfit().share)
+          (!one_of_many && !is_clear_gain(without->attempt, best->attempt)))
         return without_needless_effects(without);
     }
     return best;
@@ -142,6 +141,10 @@ bool is_settled(const Attempt& attempt) {
   return !breach.pulls && !breach.drives && attempt.misfit().share < kLeastMisfit;
 }
 
+bool is_clear_gain(const Attempt& without, const Attempt& with) {
+  return without.misfit().share >= std::numbers::sqrt2 * with.misfit().share;
+}
+
 bool shows_plain_effect(Ranking& ranking) {
   const Place& first = ranking.best();
   const LawSearch none;
@@ -157,7 +160,7 @@ const Place* inquire(Ranking& ranking, const LawSearch& search, const Findings& 
 
 std::optional<Problem> excerpt(const Problem& problem, const Setup& setup) {
   constexpr size_t kMostRecords = 6;
-  constexpr double kHalfCycles = 40, kFewestSamples = 2000;  // in all records together
+  constexpr double kHalfCycles = 40, kFewestSamples = 2000, kMostSamples = 6000;  // in all records together
   const size_t count = setup.tracks.size(), kept = std::min(count, kMostRecords);
   std::vector<const Record*> fitted;
   for (const Record& each : problem.records) {
@@ -169,7 +172,7 @@ std::optional<Problem> excerpt(const Problem& problem, const Setup& setup) {
     const size_t r = kept == 1 ? 0 : k * (count - 1) / (kept - 1), all = fitted[r]->time.size();
     const Track& track = setup.tracks[r];
     const double wanted =
-        std::max(kHalfCycles * track.half_cycle / track.step, kFewestSamples) / std::sqrt(kept);
+        std::clamp(kHalfCycles * track.half_cycle / track.step, kFewestSamples, kMostSamples) / std::sqrt(kept);
     parts.emplace_back(r, setup.system.unilateral() || 2 * wanted > static_cast<double>(all)
                               ? all
                               : static_cast<size_t>(wanted));

@@ -18,6 +18,10 @@ inline constexpr double kAskedBits = -6;
 // Whether a fit leaves next to nothing but noise, with a force that a contact can have.
 bool is_settled(const Attempt& attempt);
 
+// An effect stays only if the misfit is far larger without it. Otherwise it may only patch a flaw
+// of every law on offer.
+bool is_clear_gain(const Attempt& without, const Attempt& with);
+
 // Tries the best fit with the effects that are quick to fit, which may show where a look at the
 // residual does not. True if one of them wins.
 bool shows_plain_effect(Ranking& ranking);

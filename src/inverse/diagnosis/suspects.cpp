@@ -2,19 +2,29 @@
 
 #include "base/format.hpp"
 #include "base/text.hpp"
+#include "estimation/autoregression.hpp"
 #include "inverse/rig/rig_fit.hpp"
 
 namespace hailpinn {
 namespace {
 
 constexpr int kMostFoundModes = 6;
-constexpr double kFirstDoubt = 0.05, kLeastDoubt = 0.01;
+constexpr double kFirstDoubt = 0.05, kLeastDoubt = 0.01, kMostDrift = 0.25;
 
 bool any_track(const Setup& setup, auto holds) { return std::ranges::any_of(setup.tracks, holds); }
 
 double value_of(const Setup& setup, const Estimate& estimate, const std::string& name) {
   const auto found = std::ranges::find(setup.rig, name, &Parameter::name);
   return found == setup.rig.end() ? kNotKnown : estimate.rig[found - setup.rig.begin()];
+}
+
+// Whether what passes for white noise goes on to the highest frequencies, as a broad signal does
+// not.
+bool has_noise_floor(Values load) {
+  if (load.size() < 64) return false;
+  const std::vector<double> density = spectrum(load, 1).density;
+  const double top = mean_of(Values(density).last(density.size() / 6)) / 2;
+  return std::pow(white_noise(load), 2) < 2 * top;
 }
 
 std::string hertz(double frequency) {
@@ -32,6 +42,17 @@ double miscalibration(const Setup& setup, const Estimate& estimate) {
       sum += std::abs(std::log(estimate.rig[j] / each.prior->mean));
   }
   return sum;
+}
+
+// As a share of a signal, over its record.
+double largest_drift(const Setup& setup, const Estimate& estimate) {
+  double most = 0;
+  for (size_t r = 0; const Track& track : setup.tracks) {
+    const Knot& start = estimate.motions[r++].knots[0];
+    for (const SensorLayout& sensor : track.rig.sensors)
+      most = std::max(most, sensor.drift < 0 ? 0 : std::abs(start.more[sensor.drift - 2]));
+  }
+  return most;
 }
 
 // The RMS of the records' own errors of speed, and of gain.
@@ -63,9 +84,12 @@ std::vector<Findings> suspects(const Setup& setup) {
     if (possible && found.*effect != value) all.emplace_back(found).*effect = value;
   };
   suspect(struck && setup.stated.gravity == 0, &Findings::gravity, true);
-  suspect(stated([](const Record& each) { return !each.signals[0].drifts; }), &Findings::drift,
-          true);
-  suspect(stated([](const Record& each) { return !each.load.empty() && each.load_noise == 0.0; }),
+  // Without a spring, a drift of the sensor is one of the motion too.
+  suspect(setup.sprung() && stated([](const Record& each) { return !each.signals[0].drifts; }),
+          &Findings::drift, true);
+  suspect(stated([](const Record& each) {
+            return each.load_noise == 0.0 && has_noise_floor(each.load);
+          }),
           &Findings::load_noise, true);
   suspect(found.calibration == 0 &&
               (timed || stated([](const Record& each) { return each.signals.size() > 1; })),
@@ -99,6 +123,7 @@ std::vector<Findings> acquittals(const Findings& findings, const Findings& given
     acquit(effect);
   acquit(&Findings::filter);
   acquit(&Findings::modes, findings.modes - 1);
+  if (findings.modes > 1) acquit(&Findings::modes);
   return all;
 }
 
@@ -154,6 +179,9 @@ Attempt on_rig(const Attempt& attempt, const Findings& findings, const FitBudget
   other.fit = fit_nearby(
       attempt.setup, attempt.fit.estimate, other.setup, other.history, budget,
       known ? rig_as_in(other.setup, known->setup, known->fit.estimate) : std::vector<double>());
+  if (findings.drift && !findings.tolerances &&
+      largest_drift(other.setup, other.fit.estimate) > kMostDrift)
+    throw Failure("so large a drift is part of the motion");
   other.first = other.fit.estimate.coefficients;
   return other;
 }
@@ -176,14 +204,8 @@ std::vector<std::pair<std::string, std::string>> describe(const Setup& setup,
   std::vector<std::pair<std::string, std::string>> all;
   if (found.gravity) all.emplace_back("gravity", "the striker falls under gravity");
   if (found.drift) {
-    double most = 0;
-    for (size_t r = 0; const Track& track : setup.tracks) {
-      for (const SensorLayout& sensor : track.rig.sensors)
-        most = std::max(most, std::abs(estimate.motions[r].knots[0].more[sensor.drift - 2]));
-      ++r;
-    }
-    all.emplace_back("drift",
-                     formatted("the sensors drift, by up to {:.2g} % of the signal", 100 * most));
+    all.emplace_back("drift", formatted("the sensors drift, by up to {:.2g} % of the signal",
+                                        100 * largest_drift(setup, estimate)));
   }
   if (const Filter& filter = found.filter; filter.phaseless) {
     all.emplace_back("filter", formatted("the signals were filtered as by CFC {:.0f}",

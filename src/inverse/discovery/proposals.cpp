@@ -12,6 +12,23 @@ namespace hailpinn {
 using Eigen::MatrixXd;
 using Eigen::VectorXd;
 
+namespace {
+
+MatrixXd weak_gram(const Setup& setup) {
+  const MatrixXd weak = weak_form(setup);
+  const VectorXd sizes = weak.colwise().norm().cwiseMax(1e-300);
+  const MatrixXd scaled = weak * sizes.cwiseInverse().asDiagonal();
+  return scaled.transpose().lazyProduct(scaled);
+}
+
+// Of the last column, by least squares on these. All columns have the size 1.
+double unexplained(const MatrixXd& gram, const std::vector<int>& used) {
+  const auto last = gram.col(gram.cols() - 1);
+  return 1 - last.dot(solve_subset(gram, used, 1e-14, last).col(0));
+}
+
+}  // namespace
+
 // Records often cannot tell u from sin u beside a cubic, so the plainer term has the shorter name.
 // Springs of two families could mimic a law of either with a term less, and are far rarer.
 double name_bits(TermSet set) {
@@ -26,13 +43,26 @@ double name_bits(TermSet set) {
          16 * static_cast<double>(std::max<ptrdiff_t>(families - 1, 0));
 }
 
+bool shows_no_spring(const Setup& setup) {
+  // Shares of the squares: of the acceleration that the weak form leaves, and of what is left.
+  constexpr double kClose = 0.1, kSpared = 0.3;
+  const MatrixXd gram = weak_gram(setup);
+  const int terms = setup.terms();
+  std::vector<int> all, others;
+  for (int j = 0; j < terms; ++j) {
+    all.push_back(j);
+    if (!restores(setup.unknown[j].term)) others.push_back(j);
+  }
+  const double left = unexplained(gram, others);
+  if (getenv("DBG"))
+    fprintf(stderr, "weak %g %g spacing %g half %g\n", left, unexplained(gram, all),
+  return left < kClose && unexplained(gram, all) > (1 - kSpared) * left;
+}
+
 Proposals propose(const Setup& setup, TermSet kept) {
   Proposals found;
-  const MatrixXd weak = weak_form(setup);
+  const MatrixXd gram = weak_gram(setup);
   const int terms = setup.terms();
-  const VectorXd sizes = weak.colwise().norm().cwiseMax(1e-300);
-  const MatrixXd scaled = weak * sizes.cwiseInverse().asDiagonal();
-  const MatrixXd gram = scaled.transpose().lazyProduct(scaled);
 
   // A term that is zero throughout, or the twin of a plainer one, as sin u is of a small u, is
   // no candidate. The plainer of two like terms joins first, and those that are always kept go all
@@ -70,8 +100,7 @@ Proposals propose(const Setup& setup, TermSet kept) {
     }
     if (set == 0 || std::ranges::count(scored, set, &std::pair<double, TermSet>::second) > 0)
       continue;
-    const double left =
-        1 - gram.col(terms).dot(solve_subset(gram, used, 1e-14, gram.col(terms)).col(0));
+    const double left = unexplained(gram, used);
     // A term must take a fifth off what is left.
     scored.emplace_back(std::log(std::max(left, 1e-12)) + 0.2 * std::popcount(set), set);
   }

@@ -35,6 +35,10 @@ struct Proposals {
   LassoPath path;
 };
 
+// Whether the equation holds closely along the sketches, and hardly better with the library's
+// springs. With none, errors gather over a run, and shooting would buy springs to hold them back.
+bool shows_no_spring(const Setup& setup);
+
 // Every set has the terms of `kept`. Throws Failure if no term shows in the records.
 Proposals propose(const Setup& setup, TermSet kept);
 

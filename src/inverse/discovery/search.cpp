@@ -36,7 +36,10 @@ class Search {
       anchored_ |= !track.u0_free || (shown && !lead.offset_free);
       spring_offsets_ += shown && lead.offset_free && track.u0_free;
     }
-    Proposals proposals = propose(whole_, kept_);
+    Setup offered = whole_;
+    if (problem.diagnose && whole_.tracks[0].load && !sprung(kept_) && shows_no_spring(whole_))
+      std::erase_if(offered.unknown, [](const Unknown& each) { return restores(each.term); });
+    Proposals proposals = propose(offered, kept_);
     library_ = std::move(proposals.library);
     path_ = std::move(proposals.path);
     // The weak form is biased by its sketches, so it only says where to begin.

@@ -50,7 +50,7 @@ Calibration retimed(const Setup& setup, const Calibration& at, Values doubts, do
     std::ranges::transform(track.time, std::back_inserter(owner->times[r]), stretched);
     for (Knot& knot : knots) knot.t = stretched(knot.t);
     track.time = owner->times[r];
-    track.load = load_spline(track.time, track.record->load);
+    track.load = load_spline(track.time, *track.record);
   }
   return by_shooting({owner, &owner->setup}, estimate);
 }

@@ -54,6 +54,23 @@ bool is_reversed(Channel channel, Values x, double noise, double gravity) {
          std::min(first, last) - *low > *high - std::max(first, last);
 }
 
+// Whether a channel runs against the first of its record. Over a motion, u' goes with the change of
+// u, and u'' with that of u' and against u.
+bool opposes(const Signal& lead, const Signal& other) {
+  const auto order = [](const Signal& each) { return std::min(static_cast<int>(each.channel), 2); };
+  const Series x = cleaned(lead), y = cleaned(other);  // an acceleration with the sign of a force
+  const int apart = order(other) - order(lead);
+  Series expected(x.size());
+  for (size_t i = 1; i + 1 < x.size(); ++i) expected[i] = apart == 1 ? x[i + 1] - x[i - 1] : x[i];
+  const double centre = mean_of(expected), other_centre = mean_of(y);
+  double sum = 0;
+  for (size_t i = 1; i + 1 < x.size(); ++i) sum += (expected[i] - centre) * (y[i] - other_centre);
+  if (apart == 1 && order(other) == 2) sum = -sum;
+  const double chance =
+      rms_about(expected, centre) * rms_about(y, other_centre) * std::sqrt(x.size());
+  return sum < -8 * chance;
+}
+
 struct Pulse {
   int begin, peak, end;
 
@@ -170,6 +187,13 @@ std::shared_ptr<const Isolated> isolate(const Record& record, bool impact, doubl
     }
     if (&signal == &clearest)
       stretches = find_stretches(record, signal.channel, std::move(x), noise, gravity);
+  }
+  // Under a load, the contact force need not follow the motion.
+  for (const Signal& signal :
+       std::span(record.signals).subspan(impact ? record.signals.size() : 1)) {
+    if ((signal.channel != Channel::force || record.load.empty()) &&
+        opposes(record.signals[0], signal))
+      reversed.push_back(signal.channel);
   }
   const auto scaled = [](const Signal& each) { return each.gain != 1; };
   if (reversed.empty() && stretches[0].end - stretches[0].first == count &&

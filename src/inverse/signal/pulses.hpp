@@ -23,7 +23,8 @@ struct Isolated {
 };
 
 // For an impact: finds each signal's polarity and the pulse, or under gravity every pulse, and
-// drops the quiet stretches that are long beside them. Null if the record would stay as it is.
+// drops the quiet stretches that are long beside them. Otherwise: finds the channels that oppose
+// the first. Null if the record would stay as it is.
 std::shared_ptr<const Isolated> isolate(const Record& record, bool impact, double gravity);
 
 }  // namespace hailpinn

@@ -7,7 +7,7 @@
 namespace hailpinn {
 
 std::vector<int> find_spikes(Values values, double least) {
-  constexpr int kWindow = 7;
+  constexpr int kWindow = 7, kAround = 12;
   const int count = static_cast<int>(values.size());
   const double clear = std::max(5 * white_noise(values), least);
   std::vector<int> spikes;
@@ -24,7 +24,12 @@ std::vector<int> find_spikes(Values values, double least) {
     // At an end of the record, the window does not lie about the sample.
     const double low = near[2], high = near[kWindow - 3],
                  reach = clear + (first == i - kWindow / 2 ? 2.5 : 6) * (high - low);
-    if (x > high + reach || x < low - reach) spikes.push_back(i);
+    if (x < high + reach && x > low - reach) continue;
+    // Ringing at a few samples a cycle has many such steps in a row.
+    int steps = 0;
+    for (int k = std::max(i - kAround, 1); k <= std::min(i + kAround, count - 1); ++k)
+      steps += std::abs(values[k] - values[k - 1]) > 0.4 * std::abs(x - near[kWindow / 2]);
+    if (steps <= 4) spikes.push_back(i);
   }
   return spikes;
 }
