@@ -1,4 +1,3 @@
-// clang-format off
 #include "inverse/diagnosis/inquiry.hpp"
 
 #include "base/interrupt.hpp"
@@ -24,7 +23,9 @@ class Inquiry {
     const std::vector<const Place*> laws = leaders(from.findings(), count);
     for (const Findings& suspect : suspects(from.attempt.setup)) {
       const Findings& now = from.findings();
-      if (dynamic != (suspect.filter != now.filter || suspect.modes != now.modes || suspect.load_noise != now.load_noise)) continue;
+      if (dynamic != (suspect.filter != now.filter || suspect.modes != now.modes ||
+                      suspect.load_noise != now.load_noise))
+        continue;
       for (const Place* law : laws) {
         if (!find(*law, suspect)) try_on(*law, suspect);
       }
@@ -33,11 +34,14 @@ class Inquiry {
 
   void add_effects(bool thorough) {
     const Place* before = ranking_.places(searched_.data())[0];
-    for (int round = 0, idle = 0; round < kMostRounds && idle < 2; ++round, before = &ranking_.best()) {
+    for (int round = 0, idle = 0; round < kMostRounds && idle < 2;
+         ++round, before = &ranking_.best()) {
       const auto settled = [&] { return is_settled(ranking_.best().attempt); };
       const Findings& rig = before->findings();
-      try_suspects(*before, false, rig.modes + rig.filter.order + rig.load_noise > 0 ? kLawsTried : 3 * kLawsTried);
-      if (thorough || !settled()) try_suspects(*before, true, settled() ? 1 : kLawsTried + (rig.modes == 0));
+      try_suspects(*before, false,
+                   rig.modes + rig.filter.order + rig.load_noise > 0 ? kLawsTried : 3 * kLawsTried);
+      if (thorough || !settled())
+        try_suspects(*before, true, settled() ? 1 : kLawsTried + (rig.modes == 0));
       for (const Place* each : ranking_.places()) {
         if (each->findings().filter.order == 0) continue;
         if (ranking_.bits(*each) < ranking_.bits(*before)) best_variant(each);
@@ -47,7 +51,9 @@ class Inquiry {
       if (settled()) continue;
       search(ranking_.best(), false);
       // Effects that each gain so little would not stay.
-      idle = ranking_.best().attempt.misfit().share > 0.8 * before->attempt.misfit().share ? idle + 1 : 0;
+      idle = ranking_.best().attempt.misfit().share > 0.8 * before->attempt.misfit().share
+                 ? idle + 1
+                 : 0;
     }
   }
 
@@ -66,8 +72,7 @@ class Inquiry {
     std::vector<const Place*> laws;
     for (size_t sets = 0; const Place* each : ranking_.places(&rig)) {
       const bool asked = each->name_bits == kAskedBits;
-      if (asked || (laws.size() < count && (each->rival >= 0 || sets++ < 1)))
-        laws.push_back(each);
+      if (asked || (laws.size() < count && (each->rival >= 0 || sets++ < 1))) laws.push_back(each);
     }
     return laws;
   }
@@ -82,7 +87,6 @@ class Inquiry {
   // Null if the law runs away there.
   const Place* try_on(const Entrant& law, const Findings& rig) try {
     check_interrupt();
-    struct Dbg { const Entrant& l; const Findings& r; Inquiry* q; std::chrono::steady_clock::time_point t = std::chrono::steady_clock::now(); ~Dbg() { if (!getenv("DBG")) return; auto* p = q->find(l, r); fprintf(stderr, "%6.1f ms %-28s g%d d%d l%d f%d/%d/%d m%d c%d s%d G%d  bits %.1f dev %.1f %s\n", 1e3 * std::chrono::duration<double>(std::chrono::steady_clock::now() - t).count(), l.law.c_str(), r.gravity, r.drift, r.load_noise, (int)r.filter.kind, r.filter.order, r.filter.phaseless, r.modes, r.calibration > 0, r.speeds > 0, r.gains > 0, p ? q->ranking_.bits(*p) : 0.0, p ? p->deviance : 0.0, p && p->unphysical ? "UNPHYS" : ""); } } dbg{law, rig, this};  // DBG
     if (rig != law.findings())
       ranking_.enter({on_rig(law.attempt, rig, kTrial), law.law, law.rival, law.name_bits});
     return find(law, rig);
@@ -94,9 +98,7 @@ class Inquiry {
   bool search(const Place& on, bool in_full) try {
     if (std::ranges::contains(searched_, on.findings())) return false;
     if (in_full) searched_.push_back(on.findings());
-    const auto t0 = std::chrono::steady_clock::now();  // DBG
     ranking_.enter_all(search_(on.attempt, in_full));
-    if (getenv("DBG")) fprintf(stderr, "search %.1f ms best %s\n", 1e3 * std::chrono::duration<double>(std::chrono::steady_clock::now() - t0).count(), ranking_.best().law.c_str());  // DBG
     return true;
   } catch (const Failure&) {
     return false;
@@ -152,7 +154,8 @@ bool shows_plain_effect(Ranking& ranking) {
   return &ranking.best() != &first;
 }
 
-const Place* inquire(Ranking& ranking, const LawSearch& search, const Findings& given, bool thorough) {
+const Place* inquire(Ranking& ranking, const LawSearch& search, const Findings& given,
+                     bool thorough) {
   Inquiry inquiry(ranking, search, given);
   inquiry.add_effects(thorough);
   return inquiry.conclude();
@@ -160,7 +163,8 @@ const Place* inquire(Ranking& ranking, const LawSearch& search, const Findings& 
 
 std::optional<Problem> excerpt(const Problem& problem, const Setup& setup) {
   constexpr size_t kMostRecords = 6;
-  constexpr double kHalfCycles = 40, kFewestSamples = 2000, kMostSamples = 6000;  // in all records together
+  constexpr double kHalfCycles = 40, kFewestSamples = 2000,
+                   kMostSamples = 6000;  // in all records together
   const size_t count = setup.tracks.size(), kept = std::min(count, kMostRecords);
   std::vector<const Record*> fitted;
   for (const Record& each : problem.records) {
@@ -172,7 +176,8 @@ std::optional<Problem> excerpt(const Problem& problem, const Setup& setup) {
     const size_t r = kept == 1 ? 0 : k * (count - 1) / (kept - 1), all = fitted[r]->time.size();
     const Track& track = setup.tracks[r];
     const double wanted =
-        std::clamp(kHalfCycles * track.half_cycle / track.step, kFewestSamples, kMostSamples) / std::sqrt(kept);
+        std::clamp(kHalfCycles * track.half_cycle / track.step, kFewestSamples, kMostSamples) /
+        std::sqrt(kept);
     parts.emplace_back(r, setup.system.unilateral() || 2 * wanted > static_cast<double>(all)
                               ? all
                               : static_cast<size_t>(wanted));

@@ -54,8 +54,6 @@ bool shows_no_spring(const Setup& setup) {
     if (!restores(setup.unknown[j].term)) others.push_back(j);
   }
   const double left = unexplained(gram, others);
-  if (getenv("DBG"))
-    fprintf(stderr, "weak %g %g spacing %g half %g\n", left, unexplained(gram, all),
   return left < kClose && unexplained(gram, all) > (1 - kSpared) * left;
 }
 

@@ -308,15 +308,10 @@ void LawFinder::add_rivals(const Attempt* on, std::vector<Entrant>& entrants) {
       on ? rig_as_in(setup, on->setup, on->fit.estimate) : closest().fit.estimate.rig;
   const auto fit = [&](int rival, const FitBudget& budget) {
     check_interrupt();
-    const auto t0 = std::chrono::steady_clock::now();  // DBG
     try {
       const Rival& law = problem_->rivals[rival];
       entrants.push_back({Attempt(setup.under(law), Method::shooting, options_, budget, rig),
                           law.name, rival, kRivalNameBits});
-      if (getenv("DBG"))
-        fprintf(stderr, "%6.1f ms rival %s %.1f\n",
-                1e3 * std::chrono::duration<double>(std::chrono::steady_clock::now() - t0).count(),
-                law.name.c_str(), entrants.back().attempt.fit.deviance);  // DBG
     } catch (const Failure&) {
       return;  // this law runs away
     }
