@@ -6,6 +6,7 @@
 #include "base/format.hpp"
 #include "inverse/discovery/network_layout.hpp"
 #include "inverse/signal/first_contact.hpp"
+#include "inverse/signal/load_spline.hpp"
 #include "physics/catalogue.hpp"
 #include "physics/scales.hpp"
 
@@ -46,30 +47,6 @@ void measure_scales(Track& track) {
 }
 
 }  // namespace
-
-std::shared_ptr<const Spline> load_spline(Values time, const Record& record) {
-  const Values load = record.load;
-  if (load.empty()) return nullptr;
-  // A spline through a sine of step h is (omega h)^4 / 720 too weak, which a fourth difference
-  // makes up for. An accelerometer feels the samples themselves.
-  const bool sharpen =
-      std::ranges::count(record.signals, Channel::acceleration, &Signal::channel) == 0;
-  std::vector<double> times, values;
-  for (size_t i = 0; i < time.size(); ++i) {
-    if (std::isnan(load[i])) continue;
-    times.push_back(time[i]);
-    values.push_back(load[i]);
-    if (!sharpen || i < 2 || i + 2 >= time.size()) continue;
-    const double step = (time[i + 2] - time[i - 2]) / 4;
-    const auto is_even = [&](size_t k) {
-      return std::abs(time[k + 1] - time[k] - step) < 0.01 * step;
-    };
-    const double fourth = load[i - 2] + load[i + 2] - 4 * (load[i - 1] + load[i + 1]) + 6 * load[i];
-    if (!std::isnan(fourth) && std::ranges::all_of(std::views::iota(i - 2, i + 2), is_even))
-      values.back() += fourth / 720;
-  }
-  return std::make_shared<const Spline>(std::move(times), std::move(values));
-}
 
 Trace* Track::find(Channel channel) {
   const auto found = std::ranges::find(traces, channel, &Trace::channel);

@@ -162,9 +162,6 @@ constexpr bool restores(Term term) {
   return kTerms[term].role == Role::elastic || kTerms[term].u_power > 0;
 }
 
-// Null for a record without a load.
-std::shared_ptr<const Spline> load_spline(Values time, const Record& record);
-
 Motion first_motion(const Track& track);
 
 // The smallest of a record's noise levels, each as a share of its trace.

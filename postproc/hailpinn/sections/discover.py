@@ -21,7 +21,8 @@ def section(runs: Runs) -> Section:
     result.title = "Discovery"
     laws = runs.frame["law"][runs.frame["status"] != "failed"]
     if len(laws) == 1:
-        result.answer = f"The records call for {laws.iloc[0]}. {result.answer}"
+        lead = "The records call for" if runs["adequate"].max() > 0 else "The nearest law is"
+        result.answer = f"{lead} {laws.iloc[0]}. {result.answer}"
         result.blocks[:0] = _search(runs, laws.index[0])
     else:
         counts = laws.value_counts()

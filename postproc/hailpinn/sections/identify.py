@@ -121,12 +121,13 @@ def _answer(runs: Runs, terms: pd.DataFrame) -> str:
     if len(fitted) == 1:
         names = fit.record_names(runs, fitted[0])
         records = sum(not name.endswith(fit.TEST) for name in names)
-        return (
-            f"The law {'explains' if adequate else 'does not explain'} "
-            f"{'the record' if records == 1 else f'the {records} records'}"
-            f"{' that it was fitted to' * (records < len(names))}. "
-            f"{text.share(known, len(terms), 'coefficient')} determined."
-        )
+        which = "the record" if records == 1 else f"the {records} records"
+        which += " that it was fitted to" * (records < len(names))
+        if not adequate:
+            better = runs.frame.get("better_law", {}).get(fitted[0])
+            advice = f" The law {better} would fit." if isinstance(better, str) and better else ""
+            return f"The fit to {which} is inadequate, and should not be used.{advice}"
+        return f"The law explains {which}. {text.share(known, len(terms), 'coefficient')} determined."
     some = "all" if adequate == len(fitted) else f"{adequate:,} of"
     return (
         f"The law explains the records in {some} {len(fitted):,} fits. "
@@ -146,9 +147,11 @@ def _key_figures(runs: Runs, terms: pd.DataFrame) -> dict[str, str]:
 
 def _problems(runs: Runs, terms: pd.DataFrame) -> list[str]:
     problems = []
-    if len(unexplained := runs.frame.index[runs["adequate"] == 0]):
+    # The status says so too, but for results of an older version.
+    ok = runs.frame["status"] != "inadequate"
+    if len(unexplained := runs.frame.index[(runs["adequate"] == 0) & ok]):
         problems.append(f"The law does not explain the records in {text.runs(unexplained)}.")
-    loose = terms[(terms["determined"] == 0) & ~terms["reason"].str.startswith("too small")]
+    loose = terms[(terms["determined"] == 0) & ~terms["reason"].str.startswith(("too small", "the fit is"))]
     if len(loose):
         problems.append(
             f"The records leave coefficients ({text.some(sorted(set(loose['term'])), 13)}) "

@@ -39,8 +39,8 @@ def extend(section: Section, runs: Runs) -> Section:
     section.blocks[:0] = blocks
     if beyond := int((shots["beyond_measured"] > 0).sum()):
         section.problems.append(
-            f"{text.share(beyond, len(shots), 'result')} beyond the indentation that the law was "
-            "measured on."
+            f"{text.share(beyond, len(shots), 'result')} beyond the indentation, the speed or the "
+            "striker that the law was measured with."
         )
     if stones:
         section.title = "Hail"
@@ -48,6 +48,10 @@ def extend(section: Section, runs: Runs) -> Section:
             f"Stones of {text.quantity(shots['diameter'], 'm')} give a peak force of "
             f"{text.quantity(shots['peak_force'], 'N')}."
         )
+        if unbacked := (shots["peak_force_low"].isna() & (shots["beyond_measured"] > 0)).sum():
+            section.answer += f" Nothing backs an interval for {unbacked:,} of {len(shots):,}."
+        elif beyond:
+            section.answer += f" The records do not reach {beyond:,} of {len(shots):,}."
     return section
 
 
@@ -79,8 +83,9 @@ def _table(runs: Runs, shots: pd.DataFrame) -> tables.Table:
             tables.given(f"{label} over limit, %", (100 * shots[f"{name}_chance"]).round(1)),
         ]
     caption = (
-        "Intervals and chances come from the uncertainty of the law's coefficients. Where the "
-        "range is BEYOND, they also assume that the law keeps its form."
+        "Intervals and chances allow for the law's coefficients and, from measured records, for "
+        "other laws that fit, the misfit and the rig's tolerances. BEYOND the records, they "
+        "take the law to keep roughly its form."
     )
     return tables.Table(f"{runs.task}-outcomes", "What each shot does", caption, columns)
 

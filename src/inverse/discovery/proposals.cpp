@@ -43,18 +43,31 @@ double name_bits(TermSet set) {
          16 * static_cast<double>(std::max<ptrdiff_t>(families - 1, 0));
 }
 
-bool shows_no_spring(const Setup& setup) {
+std::optional<TermSet> terms_without_spring(const Setup& setup, TermSet kept) {
   // Shares of the squares: of the acceleration that the weak form leaves, and of what is left.
   constexpr double kClose = 0.1, kSpared = 0.3;
   const MatrixXd gram = weak_gram(setup);
-  const int terms = setup.terms();
-  std::vector<int> all, others;
-  for (int j = 0; j < terms; ++j) {
-    all.push_back(j);
-    if (!restores(setup.unknown[j].term)) others.push_back(j);
+  const auto left = [&](TermSet set) {
+    std::vector<int> used;
+    for (int j = 0; j < setup.terms(); ++j) {
+      if (contains(set, setup.unknown[j].term)) used.push_back(j);
+    }
+    return unexplained(gram, used);
+  };
+  const double least = left(~0U);
+  TermSet set = 0;
+  for (const Unknown& each : setup.unknown) set |= restores(each.term) ? 0 : 1U << each.term;
+  if (left(set) > kClose || least < (1 - kSpared) * left(set)) return std::nullopt;
+  // The rarer terms go first. However small, a constant adds up over a run.
+  const double allowed = left(set) / (1 - kSpared);
+  for (const Prevalence prevalence : {Prevalence::rare, Prevalence::common, Prevalence::usual}) {
+    for (Term term = 0; term < kTermCount; ++term) {
+      if (kTerms[term].prevalence == prevalence && term != kConstTerm && !contains(kept, term) &&
+          left(set & ~(1U << term)) < allowed)
+        set &= ~(1U << term);
+    }
   }
-  const double left = unexplained(gram, others);
-  return left < kClose && unexplained(gram, all) > (1 - kSpared) * left;
+  return set;
 }
 
 Proposals propose(const Setup& setup, TermSet kept) {

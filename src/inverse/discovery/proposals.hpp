@@ -35,9 +35,9 @@ struct Proposals {
   LassoPath path;
 };
 
-// Whether the equation holds closely along the sketches, and hardly better with the library's
-// springs. With none, errors gather over a run, and shooting would buy springs to hold them back.
-bool shows_no_spring(const Setup& setup);
+// If the equation holds closely along the sketches with no spring, the terms that it needs for
+// that. Errors then gather over a run, and shooting would buy any term to hold them back.
+std::optional<TermSet> terms_without_spring(const Setup& setup, TermSet kept);
 
 // Every set has the terms of `kept`. Throws Failure if no term shows in the records.
 Proposals propose(const Setup& setup, TermSet kept);

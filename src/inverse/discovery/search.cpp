@@ -37,8 +37,10 @@ class Search {
       spring_offsets_ += shown && lead.offset_free && track.u0_free;
     }
     Setup offered = whole_;
-    if (problem.diagnose && whole_.tracks[0].load && !sprung(kept_) && shows_no_spring(whole_))
-      std::erase_if(offered.unknown, [](const Unknown& each) { return restores(each.term); });
+    const bool driven = problem.diagnose && whole_.tracks[0].load && !sprung(kept_);
+    if (const auto needed = driven ? terms_without_spring(whole_, kept_) : std::nullopt)
+      std::erase_if(offered.unknown,
+                    [&](const Unknown& each) { return !contains(*needed, each.term); });
     Proposals proposals = propose(offered, kept_);
     library_ = std::move(proposals.library);
     path_ = std::move(proposals.path);

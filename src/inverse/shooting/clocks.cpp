@@ -3,6 +3,7 @@
 #include <numbers>
 
 #include "inverse/shooting/shooting.hpp"
+#include "inverse/signal/load_spline.hpp"
 
 namespace hailpinn {
 namespace {
