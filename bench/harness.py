@@ -79,7 +79,10 @@ def run_study(text: str, *words: object, may_miss: bool = False) -> list[dict[st
         study = Path(folder, "study.toml")
         study.write_text(text)
         done = subprocess.run(
-            [PROGRAM, "run", study, "--json", *map(str, words)], cwd=folder, capture_output=True, text=True
+            [PROGRAM, "run", study, "--json", *map(str, words)],
+            cwd=folder,
+            capture_output=True,
+            text=True,
         )
     if done.returncode not in (0, int(may_miss)):
         raise RuntimeError(done.stderr)

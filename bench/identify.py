@@ -72,7 +72,9 @@ def compare(case: str, folder: Path, ceres: Path) -> list[tuple[object, ...]]:
 
     def typed_impact(speed: float) -> scipy_fit.Impact:
         period = 3 * (speed**2 / law[0]) ** (1 / (law[1] + 1)) / speed
-        motion = Motion(LAWS["hunt-crossley"], dict(zip(names, law, strict=True)), 1, speed, 0, period)
+        motion = Motion(
+            LAWS["hunt-crossley"], dict(zip(names, law, strict=True)), 1, speed, 0, period
+        )
         times = np.linspace(0, motion.ends[0], samples)
         clean = np.c_[motion.signal("displacement", times), motion.signal("velocity", times)]
         sd = 0.01 * np.sqrt(np.mean(clean**2, axis=0))

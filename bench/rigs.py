@@ -107,7 +107,9 @@ LAWS = {
         ("n", "m"),
     ),
     "exponential-pad": Law(
-        lambda p, x: (p["k1"] * x.u + p["k"] * np.expm1(min(x.u / p["d"], 50))) * (1 + p["c"] * x.v),
+        lambda p, x: (
+            (p["k1"] * x.u + p["k"] * np.expm1(min(x.u / p["d"], 50))) * (1 + p["c"] * x.v)
+        ),
         padded,
         "(1 + c * v) * (k * (exp(u / d) - 1) + k1 * u)",
     ),
@@ -340,11 +342,15 @@ class Rig:
             kind = "bessel" if self.has("bessel") else "butterworth"
             shape = {"norm": "mag"} if kind == "bessel" else {}
             design = signal.bessel if shape else signal.butter
-            z, p, _ = design(self.order, self.cutoff * per_point, analog=True, output="zpk", **shape)
+            z, p, _ = design(
+                self.order, self.cutoff * per_point, analog=True, output="zpk", **shape
+            )
             for pole in p[p.imag > -1e-12]:
                 a = np.poly([pole, pole.conjugate()] if pole.imag > 1e-12 else [pole]).real
                 x = through([a[-1]], a, x)
-            keys.append(f'filter = {{ kind = "{kind}", order = {self.order}, cutoff = {self.cutoff} }}')
+            keys.append(
+                f'filter = {{ kind = "{kind}", order = {self.order}, cutoff = {self.cutoff} }}'
+            )
         return x[::FINE], keys
 
     def record(self, file: Path, speed: float) -> str:

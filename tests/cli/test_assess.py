@@ -108,8 +108,10 @@ def test_records_from_files(hailpinn):
 def test_records_of_one_panel_are_judged_together(hailpinn):
     for i, v0 in enumerate([3, 8, 12]):
         write_shot(hailpinn, f"{i}.csv", stiffness=0.97, v0=v0, seed=i)
-    (apart,) = hailpinn.study(MEASURED)
-    (joint,) = hailpinn.study(MEASURED, "--set=assess.together=true", name="joint")
+    # More records do nothing against an error of the rig that they share.
+    exact = "--set=uncertainty={speed=0,mass=0,gain=0}"
+    (apart,) = hailpinn.study(MEASURED, exact)
+    (joint,) = hailpinn.study(MEASURED, exact, "--set=assess.together=true", name="joint")
     change = joint["stiffness_change"]
     assert abs(change["estimate"] + 0.03) < 3 * change["sd"]
     assert change["sd"] < min(apart["stiffness_change"]["sd"])

@@ -28,7 +28,7 @@ def drawn_text(figure):
 def test_hail_is_marked_in_the_table_and_the_plot(hailpinn):
     made = report(hailpinn, "hail", "hail.speed=iec")
     table = made.tables["simulate-outcomes"].frame()
-    assert table["Range"].tolist() == ["measured"] * 3 + ["BEYOND"] * 3
+    assert table["Range"].tolist() == ["BEYOND"] * 2 + ["measured"] + ["BEYOND"] * 3
     assert table["Peak force over limit, %"].tolist() == [0, 0, 0, 0, 100, 100]
     assert "beyond the measured range" in drawn_text(made.figures["simulate-0-outcomes"])
     assert "not measured" in drawn_text(made.figures["simulate-range"])

@@ -25,7 +25,9 @@ def run(hailpinn, text, *words, status=0, name="study"):
 
 def fit(hailpinn, rig, *words, task="identify", status=0):
     system = rig.system() if task == "identify" else rig.lawless_system()
-    return run(hailpinn, f'task = "{task}"\n{system}{rig.records(hailpinn.folder)}', *words, status=status)
+    return run(
+        hailpinn, f'task = "{task}"\n{system}{rig.records(hailpinn.folder)}', *words, status=status
+    )
 
 
 def screen(hailpinn, *words, diameters="[0.025]", status=0):
@@ -36,7 +38,10 @@ def screen(hailpinn, *words, diameters="[0.025]", status=0):
 def assert_held(found, rig, widest=0.1):
     for name, true in Motion(rig.law, rig.truth, STONE, 23, 0, rig.period).outcomes().items():
         assert found[f"{name}_low"][0] < true < found[f"{name}_high"][0], name
-    assert found["peak_force_high"][0] - found["peak_force_low"][0] < 2 * widest * found["peak_force"][0]
+    assert (
+        found["peak_force_high"][0] - found["peak_force_low"][0]
+        < 2 * widest * found["peak_force"][0]
+    )
 
 
 @pytest.mark.parametrize(
@@ -67,7 +72,12 @@ def test_an_effect_of_the_rig_is_found_and_named(hailpinn, effect, found, words)
 
 @pytest.mark.parametrize(
     ("name", "effect"),
-    [("thornton", "bessel"), ("tsuji", "drift+light gate"), ("foam", "none"), ("viscous-dent", "none")],
+    [
+        ("thornton", "bessel"),
+        ("tsuji", "drift+light gate"),
+        ("foam", "none"),
+        ("viscous-dent", "none"),
+    ],
 )
 def test_a_screen_of_a_discovered_law_holds_the_truth(hailpinn, name, effect):
     rig = unstated(name, effect)
@@ -109,7 +119,9 @@ def test_a_wrong_law_is_inadequate_and_nothing_takes_it_up(hailpinn):
         'task = "train"\nsystem.from = "study.h5"\nconditions.v0 = { from = 2, to = 6 }',
         f'task = "assess"\nassess.baselines = "study.h5"\n{records}',
     ):
-        assert "study.h5: the fit of run 0 is inadequate" in run(hailpinn, study, status=2, name="use")
+        assert "study.h5: the fit of run 0 is inadequate" in run(
+            hailpinn, study, status=2, name="use"
+        )
     hailpinn("report", "study.h5")
     page = (hailpinn.folder / "study.html").read_text()
     assert "is inadequate, and should not be used. The law thornton would fit." in page
@@ -126,7 +138,7 @@ def test_an_impossible_impulse_is_named(hailpinn, factor, cause):
 def test_a_force_in_newtons_needs_a_mass(hailpinn):
     unstated("tsuji", "none").records(hailpinn.folder)
     file = hailpinn.folder / "shot3.csv"
-    words = "identify shot3.csv --contact unilateral --v0 28 --unknown hertz --force force".split()
+    words = ["identify", "shot3.csv", "--contact", "unilateral", "--v0", "28", "--unknown", "hertz", "--force", "force"]
     assert "give system.mass" in hailpinn(*words, status=1).stdout
     file.write_text(file.read_text().replace("force", "force (N)"))
     assert "its force is in newtons" in hailpinn(*words, status=2).stderr
@@ -136,7 +148,10 @@ def test_a_contact_that_gives_out_energy_is_not_ok(hailpinn):
     rig = unstated("kuwabara-kono", "none", "displacement")
     rig.truth["c"] *= -0.3
     text = f'task = "identify"\n{rig.lawless_system()}unknown = ["hertz", "hertz_v"]\n'
-    assert "gives out energy" in run(hailpinn, text + rig.records(hailpinn.folder), status=1)["message"]
+    assert (
+        "gives out energy"
+        in run(hailpinn, text + rig.records(hailpinn.folder), status=1)["message"]
+    )
 
 
 def test_tolerances_widen_a_prediction_and_not_the_coefficients(hailpinn):
@@ -148,8 +163,15 @@ def test_tolerances_widen_a_prediction_and_not_the_coefficients(hailpinn):
         assert result["terms"]["k"]["sd"] < 1e-4 * rig.truth["k"]
         found = screen(hailpinn)
         shares.append(found["peak_displacement_sd"][0] / found["peak_displacement"][0])
-    # The forces go with the mass, and Hertz's depth with their power -0.4.
-    assert shares == pytest.approx([0.004, 0.012, 0], rel=0.1, abs=2e-4)
+    # The forces that are found go with the mass that is assumed.
+    low, high = (
+        Motion(rig.law, rig.truth, STONE * factor, 23, 0, rig.period).outcomes()[
+            "peak_displacement"
+        ]
+        for factor in (0.995, 1.005)
+    )
+    share = np.log(high / low)
+    assert shares == pytest.approx([share, 3 * share, 0], rel=0.05, abs=2e-4)
 
 
 def test_a_screen_says_how_it_goes_beyond_the_records(hailpinn):
@@ -178,7 +200,9 @@ def test_errors_of_gain_and_speed_raise_no_alarm_and_a_loss_does(hailpinn):
     rig = unstated("kuwabara-kono", "bessel+drift")
     fit(hailpinn, rig)
     records = ""
-    for i, (gain, speed, kept) in enumerate([(1.01, 1, 1), (1, 0.99, 1), (0.99, 1.01, 1), (1, 1, 0.85)]):
+    for i, (gain, speed, kept) in enumerate(
+        [(1.01, 1, 1), (1, 0.99, 1), (0.99, 1.01, 1), (1, 1, 0.85)]
+    ):
         rig.gain, rig.light_gate, rig.truth["k"] = gain, speed, rig.truth["k"] * kept
         records += rig.record(hailpinn.folder / f"new{i}.csv", 23)
     found = run(hailpinn, f'task = "assess"\nassess.baselines = "study.h5"\n{records}', name="new")

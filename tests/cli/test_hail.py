@@ -34,9 +34,9 @@ def test_a_linear_spring_has_the_closed_forms(hailpinn):
     assert run["peak_force_high"] - force == pytest.approx(1.96 * share * force, rel=0.01)
     assert run["peak_force_chance"] == pytest.approx([0, stats.norm.sf(1), 1, 1], abs=2e-3)
     assert run["absorbed_energy"] == run["absorbed_energy_high"] == [0] * 4
-    assert run["beyond_measured"] == [0, 0, 1, 1]
+    assert run["beyond_measured"] == [1, 0, 1, 1]
     table = hailpinn("run", "study.toml").stdout.splitlines()
-    assert [line.split()[-1] for line in table[1:5]] == ["measured"] * 2 + ["BEYOND"] * 2
+    assert [line.split()[-1] for line in table[1:5]] == ["BEYOND", "measured", "BEYOND", "BEYOND"]
     rows = list(csv.DictReader(io.StringIO(hailpinn("run", "study.toml", "--csv").stdout)))
     assert [float(row["peak_force"]) for row in rows] == run["peak_force"]
 

@@ -61,9 +61,10 @@ def test_a_test_record_takes_the_offset_of_the_fit(hailpinn):
     assert run["rmse"][1] == pytest.approx(5e-5, rel=0.2)
 
 
-def test_a_wrong_law_is_ok_but_not_adequate(hailpinn):
-    (run,) = hailpinn.study(DECAY, "--set", 'system.unknown=["u", "v"]')
-    assert not run["adequate"]
+def test_a_wrong_law_is_inadequate(hailpinn):
+    (run,) = hailpinn.study(DECAY, "--set", 'system.unknown=["u", "v"]', status=1)
+    assert (run["status"], run["adequate"]) == ("inadequate", False)
+    assert run["better_law"] == "u + u3 + v"
     assert "unexplained" in run["message"]
 
 

@@ -167,7 +167,14 @@ def test_the_doubt_of_an_impact_is_the_move_of_its_fit(hailpinn):
     u = np.maximum(shot.sol(np.maximum(t, 0))[0], 0)
     rows = "".join(f"{a}\n" for a in noisy(-1e5 * u - 4e9 * u**3, 1e-3))
     file = hailpinn.write("r.csv", f"dt,0.000117\na\n{rows}")
-    words = file, "--contact=unilateral", "--unknown=u,u3", "--v0=2"
+    # A rate that is stated wrongly would be found out, as a wrong speed.
+    words = (
+        file,
+        "--contact=unilateral",
+        "--unknown=u,u3",
+        "--v0=2",
+        "--set=identify.diagnose=false",
+    )
     found = identify(hailpinn, *words)["terms"]
     slow, exact, fast = (
         identify(hailpinn, *words, f"--rate={1 / 0.000117 / (1 + side * DOUBT)}")["terms"]

@@ -1,5 +1,7 @@
 """Fits of typed and named laws, on synthetic records from the SciPy rigs of bench/rigs.py."""
 
+import json
+
 import h5py
 import numpy as np
 import pytest
@@ -77,7 +79,9 @@ def test_a_known_gain_is_the_same_as_a_scale_and_results_keep_the_sign_of_the_fi
     rig = Rig("tsuji", "long and reversed", 1)
     text = IDENTIFY + rig.system() + rig.records(hailpinn.folder)
     (plain,) = hailpinn.study(text)
-    (both,) = hailpinn.study(text, "--set=record.gain=-2", "--set=record.scale.force=2", name="both")
+    (both,) = hailpinn.study(
+        text, "--set=record.gain=-2", "--set=record.scale.force=2", name="both"
+    )
     assert both["terms"]["k"]["estimate"] == pytest.approx(plain["terms"]["k"]["estimate"], 1e-6)
     assert both["message"] == ""
     with h5py.File(hailpinn.folder / "study.h5") as file:
@@ -93,9 +97,8 @@ def test_quiet_samples_do_not_shrink_the_intervals_of_a_law_that_misses(hailpinn
         force = motion.signal("force", t)
         force += 1e-3 * force.max() * np.random.default_rng(1).normal(size=len(t))
         save(hailpinn, "r.csv", t=t, a=-force / rig.mass)
-        words = f"identify r.csv --acceleration a --law hunt-crossley --v0 {rig.speeds[-1]} --csv"
-        head, row = (line.split(",") for line in hailpinn(*words.split()).stdout.splitlines())
-        sds.append(float(row[head.index("terms.n.sd")]))
+        words = f"identify r.csv --acceleration a --law hunt-crossley --v0 {rig.speeds[-1]} --json"
+        sds.append(json.loads(hailpinn(*words.split(), status=1).stdout)["terms"]["n"]["sd"])
     assert 0.75 < sds[1] / sds[0] < 1.33
 
 
@@ -158,7 +161,9 @@ def oscillation(hailpinn, rate, start, end, noise=0.01, samples=1500):
 
 
 def test_discovery_finds_van_der_pol(hailpinn):
-    record = oscillation(hailpinn, lambda _, y: [y[1], 0.3 * (1 - y[0] ** 2) * y[1] - y[0]], [0.3, 0], 40)
+    record = oscillation(
+        hailpinn, lambda _, y: [y[1], 0.3 * (1 - y[0] ** 2) * y[1] - y[0]], [0.3, 0], 40
+    )
     (run,) = hailpinn.study('task = "discover"' + record)
     assert run["law"] == "u + v + u2_v"
     assert_near(run["terms"], {"u": 1, "v": -0.3, "u2_v": 0.3})
@@ -216,10 +221,20 @@ def test_intervals_allow_for_noise_in_the_load(hailpinn):
     scores = []
     for _ in range(30):
         noise = random.normal(size=(2, len(t)))
-        save(hailpinn, "r.csv", t=t, u=u + 0.01 * u.std() * noise[0], F=load + 0.05 * load.std() * noise[1])
+        save(
+            hailpinn,
+            "r.csv",
+            t=t,
+            u=u + 0.01 * u.std() * noise[0],
+            F=load + 0.05 * load.std() * noise[1],
+        )
         record = '[[record]]\nfile = "r.csv"\nload = "F"\nload_noise = true'
-        (run,) = hailpinn.study(f"{IDENTIFY}system.unknown = {list(truth)}\n{record}", "--overwrite")
-        scores += [(run["terms"][k]["estimate"] - x) / run["terms"][k]["sd"] for k, x in truth.items()]
+        (run,) = hailpinn.study(
+            f"{IDENTIFY}system.unknown = {list(truth)}\n{record}", "--overwrite"
+        )
+        scores += [
+            (run["terms"][k]["estimate"] - x) / run["terms"][k]["sd"] for k, x in truth.items()
+        ]
     assert 0.75 < np.sqrt(np.mean(np.square(scores))) < 1.3
 
 
@@ -246,7 +261,9 @@ def test_a_loss_of_stiffness_is_told_from_a_wrong_speed(hailpinn):
     rig.truth["k"] *= 0.9
     (run,) = hailpinn.study(head + rig.record(hailpinn.folder / "soft.csv", speed), name="soft")
     assert run["verdict"] == "degraded"
-    assert_near({"change": run["stiffness_change"]}, {"change": -0.1})
+    change = run["stiffness_change"]
+    # Each fit has a tolerance of 1 % on its speed, mass and gain.
+    assert abs(change["estimate"] + 0.1) < 2 * change["sd"] < 0.03
 
 
 @pytest.mark.parametrize(

@@ -10,7 +10,12 @@ from hailpinn.figures import Canvas, Figure
 from hailpinn.runs import Runs
 from hailpinn.section import Block, Fold, Listing, Section
 
-STATUSES = {"failed": "failed", "inadequate": "gave an inadequate fit", "not_converged": "did not converge", "ok": "ok"}
+STATUSES = {
+    "failed": "failed",
+    "inadequate": "gave an inadequate fit",
+    "not_converged": "did not converge",
+    "ok": "ok",
+}
 MOST_PROBLEMS = 4
 
 
@@ -176,7 +181,12 @@ def _distinct(values: pd.Series) -> str:
 def _paint_timeline(canvas: Canvas, bars: pd.DataFrame, labels: list[str]) -> None:
     axes = figures.rows(canvas, labels)
     thickness = min(12, 50 * canvas.get_figheight() / len(labels))
-    colours = {"ok": figures.BLUE, "not_converged": figures.ORANGE, "inadequate": figures.RED, "failed": figures.INK}
+    colours = {
+        "ok": figures.BLUE,
+        "not_converged": figures.ORANGE,
+        "inadequate": figures.RED,
+        "failed": figures.INK,
+    }
     for status, colour in colours.items():
         if not len(own := bars[bars["status"] == status]):
             continue

@@ -127,7 +127,9 @@ def _answer(runs: Runs, terms: pd.DataFrame) -> str:
             better = runs.frame.get("better_law", {}).get(fitted[0])
             advice = f" The law {better} would fit." if isinstance(better, str) and better else ""
             return f"The fit to {which} is inadequate, and should not be used.{advice}"
-        return f"The law explains {which}. {text.share(known, len(terms), 'coefficient')} determined."
+        return (
+            f"The law explains {which}. {text.share(known, len(terms), 'coefficient')} determined."
+        )
     some = "all" if adequate == len(fitted) else f"{adequate:,} of"
     return (
         f"The law explains the records in {some} {len(fitted):,} fits. "
@@ -151,7 +153,9 @@ def _problems(runs: Runs, terms: pd.DataFrame) -> list[str]:
     ok = runs.frame["status"] != "inadequate"
     if len(unexplained := runs.frame.index[(runs["adequate"] == 0) & ok]):
         problems.append(f"The law does not explain the records in {text.runs(unexplained)}.")
-    loose = terms[(terms["determined"] == 0) & ~terms["reason"].str.startswith(("too small", "the fit is"))]
+    loose = terms[
+        (terms["determined"] == 0) & ~terms["reason"].str.startswith(("too small", "the fit is"))
+    ]
     if len(loose):
         problems.append(
             f"The records leave coefficients ({text.some(sorted(set(loose['term'])), 13)}) "

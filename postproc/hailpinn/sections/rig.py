@@ -19,7 +19,9 @@ def blocks(runs: Runs, run: int) -> list[Block]:
     known = runs.frame.loc[run].filter(regex=r"^rig\..*\.estimate$").dropna()
     names = [str(name).removesuffix(".estimate") for name in known.index]
     if names:
-        found = pd.DataFrame({part: [runs[f"{name}.{part}"][run] for name in names] for part in PARTS})
+        found = pd.DataFrame(
+            {part: [runs[f"{name}.{part}"][run] for name in names] for part in PARTS}
+        )
         labels = [name.removeprefix("rig.").replace(".", " ").replace("_", " ") for name in names]
         units = [text.unit(runs.results.units(f"{name}.estimate")) for name in names]
         columns = [

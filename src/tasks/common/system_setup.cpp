@@ -165,10 +165,12 @@ MeasuredLaw read_operator_law(const Settings& settings, InputFiles& files,
   };
   check("system.preset", named_law(settings) != nullptr, false);
   check("system.force", settings.has("system.force"), false);
+  if (settings.has("system.from"))
+    check("system.from", base_law(settings, files, unstated).system.formula != nullptr, false);
   check("system.gravity", false, settings.get("system.gravity", 0.0) != 0);
   MeasuredLaw law = read_measured_law(settings, files, unstated);
-  check(settings.has("system.from") ? "system.from" : "system.terms.const",
-        law.system.formula != nullptr, law.system.gravity != 0);
+  check(settings.has("system.from") ? "system.from" : "system.terms.const", false,
+        law.system.gravity != 0);
   return law;
 }
 
