@@ -10,7 +10,6 @@ from concurrent.futures import ProcessPoolExecutor
 from dataclasses import dataclass
 from pathlib import Path
 from statistics import median
-from typing import Any
 
 import numpy as np
 from harness import print_table, run_study
@@ -18,6 +17,7 @@ from numpy.random import Generator
 from rigs import Array, Law, Motion, Numbers
 from scipy.integrate import solve_ivp
 
+Number = float | Array
 FAR = 5  # standard deviations
 SAMPLES = 300
 
@@ -34,8 +34,8 @@ def noisy(r: Generator, x: Array, offset: float = 0.1, noise: float = 0.01) -> A
     return x + size * (noise * r.normal(size=len(x)) + offset * r.uniform(-1, 1))
 
 
-def solve(force: Callable[[float, float, float], float], start: list[float], t: Array) -> Array:
-    def rate(time: float, y: Array) -> list[float]:
+def solve(force: Callable[..., Number], start: list[float], t: Array) -> Array:
+    def rate(time: float, y: Array) -> list[Number]:
         return [y[1], -force(time, y[0], y[1])]
 
     return solve_ivp(rate, (0, t[-1]), start, "LSODA", t, rtol=1e-9, atol=1e-12).y
@@ -46,12 +46,12 @@ def decay(r: Generator) -> Trial:
     depth = 10 ** r.uniform(-3, -2)
     p = {"u": 1e4, "u3": 1e4 * 10 ** r.uniform(-0.5, 1) / depth**2, "v": 200 * r.uniform(0.2, 0.8)}
 
-    def force(_: float, u: Any, v: Any) -> Any:
+    def force(_: float, u: Number, v: Number) -> Number:
         return p["u"] * u + p["u3"] * u**3 + p["v"] * v
 
     t, phase = np.linspace(0, r.uniform(0.04, 0.15), SAMPLES), r.uniform(0, 2 * np.pi)
     u, v = solve(force, [depth * np.cos(phase), 200 * depth * np.sin(phase)], t)
-    return Trial(p, [{"t": t, "a": noisy(r, -force(0, u, v))}])
+    return Trial(p, [{"t": t, "a": noisy(r, -np.asarray(force(0, u, v)))}])
 
 
 def friction(r: Generator) -> Trial:
@@ -67,12 +67,12 @@ def coarse_load(r: Generator) -> Trial:
     p = {"u": 1.0, "u3": r.uniform(0.1, 1), "v": r.uniform(0.1, 0.4), "load": 1.0}
     rates, phases = np.array([r.uniform(0.5, 0.8), 1.2]), r.uniform(0, 2 * np.pi, 2)
 
-    def load(time: Any) -> Any:
+    def load(time: Number) -> Number:
         return 0.2 * np.sin(np.multiply.outer(time, rates) + phases).sum(-1)
 
     t = np.arange(SAMPLES) * 2 * np.pi / 1.2 / 6
     u = solve(lambda time, u, v: u + p["u3"] * u**3 + p["v"] * v - load(time), [0, 0], t)[0]
-    return Trial(p, [{"t": t, "u": noisy(r, u, noise=1e-3), "F": load(t)}])
+    return Trial(p, [{"t": t, "u": noisy(r, u, noise=1e-3), "F": np.asarray(load(t))}])
 
 
 def impacts(r: Generator, channel: str, lead: float, spoil: Callable[..., Array]) -> Trial:

@@ -10,7 +10,7 @@ from typing import Any
 
 import numpy as np
 from numpy.random import Generator
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 from scipy import signal
 from scipy.integrate import solve_ivp
 
@@ -249,13 +249,15 @@ class Motion:
             rows[:2, inside] = y[:2]
             if channel in ("force", "acceleration"):
                 touching = y[0] > 0
-                rows[2, inside[touching]] = [self.force(*each, deepest) for each in y.T[touching]]
+                rows[2, inside[touching]] = [
+                    self.force(u, v, z, deepest) for u, v, z in y.T[touching]
+                ]
         if channel == "acceleration":
             return -rows[2] / self.mass
         return rows[("displacement", "velocity", "force").index(channel)]
 
 
-def through(numerator: Any, denominator: Any, x: Array) -> Array:
+def through(numerator: ArrayLike, denominator: ArrayLike, x: Array) -> Array:
     """An analogue filter, whose s is in radians per point, from a state of steady drift."""
     b, a = signal.bilinear(numerator, denominator)
     run_up = x[0] + (x[1] - x[0]) * np.arange(-len(x), 0)
@@ -318,13 +320,14 @@ class Rig:
         self.cutoff = r.uniform(1.5, 5) / self.period
         self.order = int(r.integers(1, 7))
         lowest = r.uniform(2, 4) / self.period
-        self.modes = {
+        modes: dict[str, list[tuple[float, float, float]]] = {
             "load cell": [(lowest, r.uniform(0.02, 0.1), -1.0)],
             "ringing": [
                 (lowest * ratio, r.uniform(0.02, 0.08), r.choice([-1, 1]) * r.uniform(0.5, 1.5))
                 for ratio in (0.8, r.uniform(1.2, 1.6))
             ],
-        }.get(next((each for each in ("load cell", "ringing") if self.has(each)), ""), [])
+        }
+        self.modes = [mode for effect, own in modes.items() if self.has(effect) for mode in own]
         self.light_gate = 1 + self.errors * r.normal() if self.has("light gate") else 1
         self.balance = 1 + 0.01 * r.normal() if self.has("balance") else 1
 

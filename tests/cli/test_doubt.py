@@ -98,7 +98,8 @@ def test_noise_in_the_load_and_a_reversed_channel_are_found(hailpinn):
     noise = r.normal(size=(3, len(t)))
     rows = np.c_[t, u + 0.003 * noise[0], 0.003 * noise[1] - v, load(t) + 0.05 * noise[2]]
     np.savetxt(hailpinn.folder / "r.csv", rows, delimiter=",", header="t,u,v,F", comments="")
-    text = 'task = "identify"\nsystem.unknown = ["u", "v", "load"]\n[[record]]\nfile = "r.csv"\nload = "F"'
+    text = 'task = "identify"\nsystem.unknown = ["u", "v", "load"]\n'
+    text += '[[record]]\nfile = "r.csv"\nload = "F"'
     result = run(hailpinn, text)
     assert result["rig_effects"] == "load_noise"
     assert "the velocity has the opposite sign" in result["message"]
@@ -138,7 +139,18 @@ def test_an_impossible_impulse_is_named(hailpinn, factor, cause):
 def test_a_force_in_newtons_needs_a_mass(hailpinn):
     unstated("tsuji", "none").records(hailpinn.folder)
     file = hailpinn.folder / "shot3.csv"
-    words = ["identify", "shot3.csv", "--contact", "unilateral", "--v0", "28", "--unknown", "hertz", "--force", "force"]
+    words = [
+        "identify",
+        "shot3.csv",
+        "--contact",
+        "unilateral",
+        "--v0",
+        "28",
+        "--unknown",
+        "hertz",
+        "--force",
+        "force",
+    ]
     assert "give system.mass" in hailpinn(*words, status=1).stdout
     file.write_text(file.read_text().replace("force", "force (N)"))
     assert "its force is in newtons" in hailpinn(*words, status=2).stderr

@@ -22,7 +22,9 @@ TEST(Spikes, AreFoundAloneOrInPairsAndNothingElseIs) {
   for (uint64_t seed = 0; seed < 50; ++seed) {
     Random random(seed, Purpose::noise);
     const double rate = 0.02 + 2.8 * random.uniform();
-    const auto wave = [&](int i) { return i < 100 ? 0 : std::exp(1 - i / 100.0) * std::sin(rate * (i - 100)); };
+    const auto wave = [&](int i) {
+      return i < 100 ? 0 : std::exp(1 - i / 100.0) * std::sin(rate * (i - 100));
+    };
     const auto jump = [](int i) { return i < 100 ? 0 : std::exp(10 - i / 10.0); };
     const auto corner = [](int i) { return std::max(1 - std::abs(i - 100) / 8.0, 0.0); };
     EXPECT_THAT(find_spikes(sampled(300, random, wave), 0.03), testing::IsEmpty()) << rate;
@@ -56,7 +58,8 @@ TEST(LoadSpline, KeepsTheSizeOfASineOfSixSamplesACycle) {
   }
   const auto spline = load_spline(record.time, record);
   double overlap = 0;
-  for (int i = 0; i < 600; ++i) overlap += (*spline)(27 + i / 100.0) * std::sin(kRate * (27 + i / 100.0));
+  for (int i = 0; i < 600; ++i)
+    overlap += (*spline)(27 + i / 100.0) * std::sin(kRate * (27 + i / 100.0));
   EXPECT_NEAR(overlap / 300, 1, 1e-4);
 }
 

@@ -69,7 +69,9 @@ def _choices(runs: Runs) -> tables.Table:
 
 def _search(runs: Runs, run: int) -> list[Block]:
     found = runs.results.arrays("discovery", run)
-    coefficients = found["coefficient"].to_pandas().reindex(range(found["extra_bits"].size))
+    coefficients = pd.DataFrame(found["coefficient"].to_pandas()).reindex(
+        range(found["extra_bits"].size)
+    )
     names = [runs.frame["law"][run], *json.loads(runs.frame["runners_up.law"][run])]
     ranking = tables.Table(
         f"discover-{run}-ranking",
