@@ -1,13 +1,13 @@
 """How far hail screens and verdicts hold on rigs of rigs.py that the study does not state.
 
-Arguments: the number of rigs, and which of `unstated`, `stated` and `assess` to run.
+Arguments: the number of rigs, and which of `unstated`, `stated`, `identify` and `assess` to run.
 """
 
 import sys
 import tempfile
 from collections.abc import Iterator
 from concurrent.futures import ProcessPoolExecutor
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from statistics import median
 from typing import Any
@@ -100,16 +100,34 @@ def report_screens(all_rigs: list[Screened]) -> None:
     print_table(headings, screen_rows(all_rigs))
     seconds = [each.fit["seconds"] for each in all_rigs]
     print_table(
-        ("Not ok", "With an effect found", "Median fit, s", "Longest, s"),
+        ("Not ok", "With an effect found", "Median fit, s", "Under 5 s", "Longest, s"),
         [
             (
                 percent([each.fit["status"] != "ok" for each in all_rigs]),
                 percent([bool(each.fit.get("rig_effects")) for each in all_rigs]),
                 median(seconds),
+                percent([each < 5 for each in seconds]),
                 max(seconds),
             )
         ],
     )
+
+
+def identify_one(index: int) -> tuple[bool, float]:
+    """A law of the catalogue by its name, on four records of about 300 samples."""
+    rig = draw_rig(index // len(LAWS) * (len(LAWS) + len(STRANGERS)) + index % len(LAWS), False)
+    rig = replace(rig, samples=140)
+    with tempfile.TemporaryDirectory() as folder:
+        study = f'task = "identify"\n{rig.system()}{rig.records(Path(folder))}'
+        (run,) = run_study(study, may_miss=True)
+    return run["status"] == "ok", run["seconds"]
+
+
+def report_times(runs: list[tuple[bool, float]]) -> None:
+    oks, seconds = zip(*runs, strict=True)
+    quick = percent([each < 0.5 for each in seconds])
+    row = (percent(list(oks)), median(seconds), quick, max(seconds))
+    print_table(("Ok", "Median, s", "Under 0.5 s", "Longest, s"), [row])
 
 
 def assess_one(index: int) -> list[str]:
@@ -143,10 +161,12 @@ def report_verdicts(verdicts: list[list[str]]) -> None:
 def main() -> None:
     count = int(sys.argv[1]) if len(sys.argv) > 1 else 500
     with ProcessPoolExecutor() as pool:
-        for part in sys.argv[2:] or ("unstated", "stated", "assess"):
+        for part in sys.argv[2:] or ("unstated", "stated", "identify", "assess"):
             print(f"{part}\n")
             if part == "assess":
                 report_verdicts(list(pool.map(assess_one, range(count))))
+            elif part == "identify":
+                report_times(list(pool.map(identify_one, range(count))))
             else:
                 tasks = [(i, part == "stated") for i in range(count)]
                 report_screens(list(pool.map(screen_one, tasks)))

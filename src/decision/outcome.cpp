@@ -116,6 +116,7 @@ std::vector<Spread> pooled_spreads(const MeasuredLaw& law, const Shot& shot, con
     }
   }
   std::vector<Spread> pooled;
+  pooled.reserve(draws.size());
   for (Eigen::Index q = 0; std::vector<double>& each : draws)
     pooled.emplace_back(estimates[q++], std::move(each));
   return pooled;

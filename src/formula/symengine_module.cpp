@@ -17,6 +17,9 @@ namespace se = SymEngine;
 using Expression = se::RCP<const se::Basic>;
 using Symbol = se::RCP<const se::Symbol>;
 
+// SymEngine finds the overloads of bvisit() by their name.
+// NOLINTBEGIN(bugprone-virtual-near-miss,bugprone-derived-method-shadowing-base-method)
+
 // The only function of our language that SymEngine does not know is if().
 class Lowering : public se::BaseVisitor<Lowering, se::TransformVisitor> {
  public:
@@ -49,6 +52,7 @@ class Roots : public se::BaseVisitor<Roots, se::TransformVisitor> {
                       se::integer(std::lround(halves ? quarters / 2 : quarters)));
   }
 };
+// NOLINTEND(bugprone-virtual-near-miss,bugprone-derived-method-shadowing-base-method)
 
 bool has_kink(const se::Basic& part) {
   return se::is_a<se::Abs>(part) || se::is_a<se::Sign>(part) || se::is_a<se::Max>(part) ||

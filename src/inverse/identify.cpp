@@ -5,7 +5,6 @@
 #include "base/error.hpp"
 #include "base/format.hpp"
 #include "base/stopwatch.hpp"
-#include "base/text.hpp"
 #include "estimation/profile.hpp"
 #include "inverse/diagnosis/alternatives.hpp"
 #include "inverse/diagnosis/despiked.hpp"
@@ -18,14 +17,6 @@
 
 namespace hailpinn {
 namespace {
-
-void note_stretches(const RecordResult& record, Identification& result) {
-  if (record.stretches == 1) return;
-  result.notes.push_back(
-      formatted("{}: one pass magnifies errors too much, so its curve and RMSE are those of {} "
-                "joined stretches",
-                record.name, record.stretches));
-}
 
 void note_evidence(const Problem& problem, const Attempt& attempt, const Evidence& evidence,
                    Identification& result) {
@@ -90,27 +81,16 @@ void add_backing(const Problem& problem, const Attempt& attempt, const Evidence&
 
 // The regression that starts `shooting` is no estimate of its own, so it is not compared.
 void compare_methods(const Attempt& attempt, Method asked, Identification& result) {
-  if (attempt.method != asked && attempt.setup.bare) {
-    result.methods_agree = false;
-    result.notes.push_back(formatted(
-        "the method {} led to a poorer fit or none, so this one is from {}",
-        kMethodNames[static_cast<int>(asked)], kMethodNames[static_cast<int>(attempt.method)]));
-  }
-  std::vector<std::string> differing;
-  for (size_t j = 0; j < result.terms.size(); ++j) {
-    TermResult& term = result.terms[j];
-    term.before_shooting = attempt.first[j];
+  const Setup& setup = attempt.setup;
+  const bool estimates =
+      attempt.method != Method::shooting && !setup.learns() && !setup.guess.linear;
+  result.methods_agree = attempt.method == asked || !setup.bare;
+  for (size_t j = 0; TermResult& term : result.terms) {
+    term.before_shooting = attempt.first[j++];
     const double apart = std::abs(term.before_shooting - term.estimate);
-    if (attempt.method == Method::shooting || attempt.setup.learns() ||
-        attempt.setup.guess.linear ||
-        apart <= std::max(3 * term.sd, 0.01 * std::abs(term.estimate)))
-      continue;
-    differing.emplace_back(kTerms[term.term].name);
+    if (estimates && apart > std::max(3 * term.sd, 0.01 * std::abs(term.estimate)))
+      result.methods_agree = false;
   }
-  if (differing.empty()) return;
-  result.methods_agree = false;
-  result.notes.push_back(formatted(
-      "the networks and the shooting pass differ on {}; the latter is reported", join(differing)));
 }
 
 void note_isolation(const Setup& setup, Identification& result) {
@@ -202,7 +182,9 @@ Identification conclude(const Problem& problem, Attempt attempt, const IdentifyO
                 estimate,       -1,
                 setup.findings, evidence.spikes,
                 setup.guess};
-  if (!result.converged) result.notes.emplace_back("the fit was still moving at its last step");
+  if (!result.converged)
+    result.notes.emplace_back(
+        "the fit was still moving at its last step: seek fewer numbers, or add records");
 
   Covariance covariance(by_shooting(setup, estimate), options.correlated);
   covariance.add_systematic_errors();
@@ -222,7 +204,6 @@ Identification conclude(const Problem& problem, Attempt attempt, const IdentifyO
     } else {
       result.records.push_back(assess_record(
           setup, reported, own_rows ? *own_rows : covariance.rows(), r++, covariance));
-      note_stretches(result.records.back(), result);
     }
   }
   compare_methods(attempt, options.method, result);

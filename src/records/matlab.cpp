@@ -67,14 +67,14 @@ std::vector<double> widened(const matvar_t& array) {
 }
 
 std::vector<double> numbers_of(const matvar_t& array) {
-  static const std::map<matio_types, decltype(&widened<double>)> kReaders{
+  static const std::map<matio_types, decltype(&widened<double>)> readers{
       {MAT_T_DOUBLE, widened<double>}, {MAT_T_SINGLE, widened<float>},
       {MAT_T_INT8, widened<int8_t>},   {MAT_T_UINT8, widened<uint8_t>},
       {MAT_T_INT16, widened<int16_t>}, {MAT_T_UINT16, widened<uint16_t>},
       {MAT_T_INT32, widened<int32_t>}, {MAT_T_UINT32, widened<uint32_t>},
       {MAT_T_INT64, widened<int64_t>}, {MAT_T_UINT64, widened<uint64_t>}};
-  if (!array.data || !kReaders.contains(array.data_type)) return {};
-  return kReaders.at(array.data_type)(array);
+  if (!array.data || !readers.contains(array.data_type)) return {};
+  return readers.at(array.data_type)(array);
 }
 
 // The rows of an array of letters, which is stored by columns.

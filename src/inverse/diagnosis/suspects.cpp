@@ -218,10 +218,9 @@ std::vector<std::pair<std::string, std::string>> describe(const Setup& setup,
                                filter.kind == Filter::Kind::bessel ? "Bessel" : "Butterworth"));
   }
   if (found.modes > 0) {
-    std::vector<std::string> frequencies;
+    std::vector<std::string> frequencies(first.rig.modes);
     for (int m = 0; m < first.rig.modes; ++m)
-      frequencies.push_back(
-          hertz(estimate.rig[first.rig.first_mode + kModeParts * m + kFrequency]));
+      frequencies[m] = hertz(estimate.rig[first.rig.first_mode + kModeParts * m + kFrequency]);
     all.emplace_back("ringing", formatted("the {} rings at {}",
                                           kSensors[static_cast<int>(first.traces.back().channel)],
                                           join(frequencies)));

@@ -86,6 +86,7 @@ void add_records(Result& result, const Identification& found, bool curves) {
   result.add("record", column<std::string>(records, [](const RecordResult& each) {
                return std::filesystem::path(each.name).filename().string();
              }));
+  result.add("stretches", column(records, &RecordResult::stretches), "1");
   result.add("is_test", column(records, &RecordResult::test));
   result.add("rmse",
              column(records, [](const RecordResult& each) { return each.channels[0].rmse; }),
