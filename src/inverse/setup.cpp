@@ -109,11 +109,20 @@ void Setup::amend(Track& track) const {
   track.onset_doubt = smeared ? kInfinity : track.jump_doubt;
 }
 
-void Setup::lay_out_rig() {
-  // The flexible law of the catalogue is laid over the depths of the records.
-  if (const Term depth = system.find("depth");
-      depth >= 0 && system.number(depth) == 0 && find_in_catalogue(system.formula->text))
+void Setup::scale_named_law() {
+  // The flexible law is laid over the depths of the records.
+  if (const Term depth = system.find("depth"); depth >= 0 && system.number(depth) == 0)
     system.number(depth) = std::ranges::max_element(tracks, {}, &Track::length)->length;
+  // What relaxes faster than this is a dashpot, and only slows the integrator.
+  const auto tau = std::ranges::find(unknown, system.find("tau"), &Unknown::term);
+  if (tau != unknown.end() && tau->lower == 0) {
+    const double shortest = std::ranges::min_element(tracks, {}, &Track::half_cycle)->half_cycle;
+    tau->lower = std::min(shortest / 300, tau->upper / 2);
+  }
+}
+
+void Setup::lay_out_rig() {
+  if (system.formula && find_in_catalogue(system.formula->text)) scale_named_law();
   bare = stated.bare && !system.formula && findings == Findings{};
   gravity = findings.gravity ? kGravity : stated.gravity;
   const double share = std::max(findings.calibration, findings.tolerances * stated.mass_tolerance);

@@ -151,6 +151,7 @@ struct Setup {
   void hold_offsets(const Problem& problem);
   void draw(Track& track) const;
   void amend(Track& track) const;
+  void scale_named_law();
   void lay_out_rig();
 };
 

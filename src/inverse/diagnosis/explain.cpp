@@ -88,7 +88,12 @@ const Attempt* Explanation::inquire_into(const Problem& problem, const Attempt& 
   ranking.enter({own, name, -1, kAskedBits});
   // Other laws are weighed only once something speaks against the study as it stands.
   if (is_settled(own) && !shows_plain_effect(ranking)) return &own;
+  const LawSearch none = [](const Attempt&, bool) { return std::vector<Entrant>(); };
+  const Ranking::Place* alone = inquire(ranking, none, own.setup.findings, false);
+  const bool enough = is_settled(alone->attempt);
+  if (enough && !may_be_the_law(alone->attempt)) return &alone->attempt;
   ranking.enter_all(others(own, true));
+  if (enough && &ranking.best() == alone) return &alone->attempt;
   const Ranking::Place& best = *inquire(ranking, search, own.setup.findings, false);
 
   const auto places = ranking.places(&best.findings());

@@ -159,6 +159,20 @@ std::vector<Findings> variants(const Attempt& attempt) {
   return all;
 }
 
+bool may_be_the_law(const Attempt& attempt) {
+  // A first-order filter or a well-damped mode is much like relaxation, and a wrong speed or gain
+  // like another damping, unless it is as small as such errors usually are.
+  constexpr double kRings = 0.2, kUsual = 0.025;
+  const Findings found = as_measured(attempt);
+  const RigLayout& rig = attempt.setup.tracks[0].rig;
+  for (int m = 0; m < std::min(found.modes, rig.modes); ++m) {
+    if (attempt.fit.estimate.rig[rig.first_mode + kModeParts * m + kDampingRatio] > kRings)
+      return true;
+  }
+  return found.filter.order == 1 ||
+         std::max({found.calibration, found.speeds, found.gains}) > kUsual;
+}
+
 Findings as_measured(const Attempt& attempt) {
   Findings found = attempt.setup.findings;
   const auto [speeds, gains] = scatter(attempt.setup, attempt.fit.estimate);

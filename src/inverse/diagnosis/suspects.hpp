@@ -18,6 +18,9 @@ bool same_effects(Findings a, Findings b);
 // Filters like that of a fit: of the next orders, of the other kind, and of a channel class.
 std::vector<Findings> variants(const Attempt& attempt);
 
+// Whether a flaw of the law could pass for what a fit has found of the rig.
+bool may_be_the_law(const Attempt& attempt);
+
 // With the doubts of the stated numbers as large as the fit finds them to be off.
 Findings as_measured(const Attempt& attempt);
 
