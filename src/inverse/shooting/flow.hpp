@@ -130,7 +130,10 @@ inline double first_step(const Track& track, const Leg& leg) {
   return 0.5 * track.half_cycle * std::pow(leg.tolerance, 0.2);
 }
 inline double most_steps(const Track& track, const Leg& leg) {
-  return 2e4 + std::abs(leg.end - leg.start.t) * (3e3 / track.half_cycle + 30 / track.step);
+  // A wild step of a fit may put first contact ages before the record.
+  const double longest = 3 * (track.time.back() - track.time[0] + track.half_cycle);
+  return 2e4 + std::min(std::abs(leg.end - leg.start.t), longest) *
+                   (3e3 / track.half_cycle + 30 / track.step);
 }
 inline double step_after(double h, double error) {
   return h * (error < 1e4 ? std::min(0.8 / std::sqrt(std::sqrt(error)), 4.0) : 0.1);
