@@ -40,7 +40,7 @@ void try_own_gains(const Setup& setup, Fit& fit, const FitBudget& budget) {
     }
     ++r;
   }
-  if (more == 0 || fit.estimate.own_gains) return;
+  if (more == 0 || fit.estimate.own_gains || setup.findings.calibration != 0) return;
   apart.own_gains = true;
   Fit other = polish(setup, apart, nullptr, budget);
   // The priors of their own gains cost about 1 each, as much as chance gains.
@@ -51,12 +51,12 @@ bool rings(const Setup& setup) {
   return std::ranges::any_of(setup.tracks, [](const Track& each) { return each.rig.modes > 0; });
 }
 
-Fit fit_from(const Setup& setup, std::vector<double> start, Values rig, History& history,
-             const FitBudget& budget) {
+Fit fit_from(const Setup& setup, std::vector<double> start, Values rig, bool own_gains,
+             History& history, const FitBudget& budget) {
   Estimate estimate = setup.first_guess();
   estimate.coefficients = std::move(start);
   estimate.rig.assign(rig.begin(), rig.end());
-  estimate.own_gains = setup.findings.gains > 0;
+  estimate.own_gains = own_gains || setup.findings.gains > 0;
   for (size_t r = 0; const Track& track : setup.tracks)
     estimate.motions[r++].knots[0].t -= 0.5 * delay_of(track, rig);
   // Until its modes are found, the fit cannot be close, and need not be exact.
@@ -69,6 +69,98 @@ Fit fit_from(const Setup& setup, std::vector<double> start, Values rig, History&
   add_modes(setup, fit);
   return polish(setup, fit.estimate, &history, budget);
 }
+
+// Fits from one start after another, until one leaves only noise.
+class StartSearch {
+ public:
+  struct {
+    std::optional<Fit> best;
+    bool white = false;
+    History path;
+  } found;
+
+  // A poor start can creep on for long, so only the best of them gets the whole budget.
+  StartSearch(const Setup& setup, uint64_t seed, const FitBudget& budget)
+      : setup_(setup),
+        seed_(seed),
+        starts_(setup, seed),
+        each_{std::min(budget.rounds, 3), std::min(budget.steps, 25), budget.function_tolerance,
+              budget.restarts} {}
+
+  void try_starts(Values rig) {
+    bool confirmed = false;
+    for (int tries = 0; !found.white && !confirmed && (each_.restarts || tries < 2); ++tries) {
+      auto start = starts_.next();
+      if (!start) break;
+      const double before = found.best ? found.best->deviance : kInfinity;
+      const auto fit =
+          attempt(setup_, std::move(*start), found.best ? Values(found.best->estimate.rig) : rig);
+      if (tries == 0 && found.best && !found.white && each_.restarts) part_gains();
+      confirmed = tries > 1 && fit.converged && std::abs(fit.deviance - before) < 1;
+    }
+    if (!found.best) std::rethrow_exception(failure_);
+  }
+
+  // Strong ringing can hide the start of a pulse, or turn it over. The modes are then sought
+  // afresh, with first contact held earlier than it looks.
+  void try_earlier_contacts() {
+    for (const double lead : {0.1, 0.22, 0.0}) {
+      if (found.white || !rings(setup_)) break;
+      Setup held = setup_;
+      held.unknown = starts_.fenced();
+      for (Track& track : held.tracks) {
+        if (track.onset_free)
+          std::tie(track.start.t, track.onset_doubt) =
+              std::pair(track.start.t - lead * track.half_cycle, 0.1 * track.step);
+      }
+      attempt(held, *TypedStarts(held, seed_).next(), {});
+    }
+  }
+
+  // Of two fits that are as good, as e and -e are in e^2, the one with the start's signs is meant.
+  void try_within_fence() {
+    const auto coefficients = [&]() -> Values { return found.best->estimate.coefficients; };
+    if (!(found.white ? starts_.flipped(coefficients()) : starts_.strayed(coefficients()))) return;
+    Setup held = setup_;
+    held.unknown = starts_.fenced();
+    for (std::vector<double>& start : starts_.around(coefficients())) {
+      attempt(held, std::move(start), found.white ? Values(found.best->estimate.rig) : Values(),
+              starts_.flipped(coefficients()) ? 0.1 : 0);
+      if (found.white && !starts_.flipped(coefficients())) break;
+    }
+  }
+
+ private:
+  // Or else no start would leave only noise, and the best would be that which hides them best.
+  void part_gains() {
+    try_own_gains(setup_, *found.best, each_);
+    own_gains_ = found.best->estimate.own_gains;
+    if (own_gains_) found.white = leaves_white_noise(setup_, *found.best);
+  }
+
+  // On `held`, and then with nothing held. It may be worse than the best so far by `leeway`.
+  FitSummary attempt(const Setup& held, std::vector<double> start, Values rig, double leeway = 0) {
+    check_interrupt();
+    try {
+      History path;
+      Fit fit = fit_from(held, std::move(start), rig, own_gains_, path, each_);
+      if (&held != &setup_) fit = polish(setup_, fit.estimate, &path, each_);
+      if (!found.best || fit.deviance < found.best->deviance + leeway)
+        found = {fit, leaves_white_noise(setup_, fit), std::move(path)};
+      return fit;
+    } catch (const Failure&) {
+      failure_ = std::current_exception();  // the law runs away from there
+      return {};
+    }
+  }
+
+  const Setup& setup_;
+  uint64_t seed_;
+  TypedStarts starts_;
+  FitBudget each_;
+  bool own_gains_ = false;
+  std::exception_ptr failure_;
+};
 
 }  // namespace
 
@@ -102,58 +194,21 @@ Fit fit_on_rig(const Setup& setup, uint64_t seed, History& history, const FitBud
   }
   const Setup& first = shortened ? *shortened : setup;
 
-  std::optional<Fit> best;
-  std::exception_ptr failure;
-  bool white = false, confirmed = false;
-  TypedStarts starts(first, seed);
-  // A poor start can creep on for long, so only the best of them gets the whole budget.
-  const FitBudget each{std::min(budget.rounds, 3), std::min(budget.steps, 25),
-                       budget.function_tolerance, budget.restarts};
-  for (int tries = 0; !white && !confirmed && (budget.restarts || tries < 2); ++tries) {
-    check_interrupt();
-    auto start = starts.next();
-    if (!start) break;
-    History path;
-    try {
-      Fit fit =
-          fit_from(first, std::move(*start), best ? Values(best->estimate.rig) : rig, path, each);
-      confirmed = best && tries > 1 && fit.converged && std::abs(fit.deviance - best->deviance) < 1;
-      if (best && !(fit.deviance < best->deviance)) continue;
-      white = leaves_white_noise(first, best.emplace(std::move(fit)));
-      history = std::move(path);
-    } catch (const Failure&) {
-      failure = std::current_exception();
-    }
+  StartSearch search(first, seed, budget);
+  search.try_starts(rig);
+  if (budget.restarts) {
+    search.try_earlier_contacts();
+    search.try_within_fence();
   }
-  if (!best) std::rethrow_exception(failure);
-  // Strong ringing can hide the start of a pulse, or turn it over. The modes are then sought
-  // afresh, with first contact held earlier than it looks.
-  for (const double lead : {0.1, 0.22, 0.0}) {
-    if (white || !budget.restarts || !rings(first)) break;
-    Setup held = first;
-    for (Track& track : held.tracks) {
-      if (track.onset_free)
-        std::tie(track.start.t, track.onset_doubt) =
-            std::pair(track.start.t - lead * track.half_cycle, 0.1 * track.step);
-    }
-    try {
-      History path;
-      Fit fit = fit_from(held, *TypedStarts(first, seed).next(), {}, path, each);
-      fit = polish(first, fit.estimate, &path, each);
-      if (!(fit.deviance < best->deviance)) continue;
-      white = leaves_white_noise(first, best.emplace(std::move(fit)));
-      history = std::move(path);
-    } catch (const Failure&) {
-      continue;  // the law runs away from there
-    }
-  }
+  auto& [best, white, path] = search.found;
+  history = std::move(path);
   if (!white && budget.restarts) exchange_modes(first, *best);
   const std::vector<double> unsorted = best->estimate.rig;
   sort_modes(setup, best->estimate);
   if (shortened || !best->converged || best->estimate.rig != unsorted ||
       (!white && !unsorted.empty()))
     best = polish(setup, best->estimate, &history, budget);
-  if (setup.findings.calibration == 0) try_own_gains(setup, *best, budget);
+  try_own_gains(setup, *best, budget);
   return std::move(*best);
 }
 

@@ -12,9 +12,12 @@ std::vector<Leg> legs_of(const System& system, const Track& track, const Motion&
       (system.loading_force(0, track.speed) - system.loading_force(0)) / (track.mass * track.speed);
   const double memory = std::fmin(track.end - track.start.t, 2 / std::max(drag, 1e-300));
   const double resolved = noise_share(track, motion) / std::sqrt(track.time.size());
+  double error = 0.03 * resolved / (1 + memory / track.half_cycle);
+  // Flights fix the rebound far better than the rest of the law. Across a kink, derivatives err by
+  // the root of the tolerance, which would lend that precision to every parameter.
+  if (!track.bounces.empty()) error = std::min(error, resolved * resolved);
   const double tolerance =
-      std::clamp(0.03 * motion.slack * resolved / (1 + memory / track.half_cycle), 1e-13,
-                 std::min(1e-6 * motion.slack, 1e-5));
+      std::clamp(motion.slack * error, 1e-13, std::min(1e-6 * motion.slack, 1e-5));
   const std::vector<Knot>& knots = motion.knots;
   std::vector<Leg> legs(knots.size());
   for (size_t k = 0; k < knots.size(); ++k) {

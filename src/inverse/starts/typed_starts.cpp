@@ -200,6 +200,11 @@ Series within_bounds(const Setup& setup, const System& system) {
   return values;
 }
 
+bool is_stray(const Unknown& fence, double value, double start) {
+  return is_typed(fence.term) && (value < fence.lower || value > fence.upper ||
+                                  std::abs(value - start) < 1e-9 * std::abs(start));
+}
+
 // With its cost.
 std::pair<double, Series> descend(WeakForm& problem, int steps) {
   const double cost = levenberg_marquardt(problem, {.max_steps = steps,
@@ -262,8 +267,51 @@ TypedStarts::TypedStarts(const Setup& setup, uint64_t seed) : setup_(setup), see
   }
 }
 
-void TypedStarts::search() {
-  constexpr size_t kRandomStarts = 8, kMostKept = 5;
+bool TypedStarts::flipped(Values fitted) const {
+  return std::ranges::any_of(std::views::iota(0, setup_.terms()), [&](int j) {
+    return is_typed(setup_.unknown[j].term) && fitted[j] * rough_[0][j] < 0;
+  });
+}
+
+bool TypedStarts::strayed(Values fitted) const {
+  for (size_t j = 0; const Unknown& each : fenced()) {
+    if (is_stray(each, fitted[j], rough_[0][j])) return true;
+    ++j;
+  }
+  return false;
+}
+
+std::vector<Unknown> TypedStarts::fenced() const {
+  std::vector<Unknown> unknown = setup_.unknown;
+  for (size_t j = 0; Unknown& each : unknown) {
+    const double start = rough_[0][j++];
+    if (!is_typed(each.term) || start == 0 || setup_.system.kind(each.term) == Formula::Kind::scale)
+      continue;
+    constexpr double kFar = 12;
+    const auto [low, high] = std::minmax({start / kFar, start * kFar});
+    each.lower = std::max(each.lower, low);
+    each.upper = std::min(each.upper, high);
+  }
+  return unknown;
+}
+
+std::vector<Series> TypedStarts::around(Values fitted) {
+  vary();
+  const std::vector<Unknown> fence = fenced();
+  std::vector<Series> starts;
+  for (const bool keeps : {true, false}) {
+    for (Series start : std::span(rough_).first(varied_)) {
+      for (size_t j = 0; keeps && j < start.size(); ++j) {
+        if (!is_stray(fence[j], fitted[j], rough_[0][j])) start[j] = fitted[j];
+      }
+      if (is_new(start, starts)) starts.push_back(start);
+    }
+  }
+  return starts;
+}
+
+void TypedStarts::vary() {
+  if (varied_ > 0) return;
   const System first = setup_.at(rough_[0]);
   for (size_t j = 0; j < setup_.unknown.size(); ++j) {
     const Term term = setup_.unknown[j].term;
@@ -274,7 +322,17 @@ void TypedStarts::search() {
       system.number(term) *= factor;
       rough_.push_back(within_bounds(setup_, system));
     }
-    if (first.kind(term) == Formula::Kind::frequency)
+  }
+  varied_ = rough_.size();
+}
+
+void TypedStarts::search() {
+  constexpr size_t kRandomStarts = 8, kMostKept = 5;
+  vary();
+  const System first = setup_.at(rough_[0]);
+  for (size_t j = 0; j < setup_.unknown.size(); ++j) {
+    const Term term = setup_.unknown[j].term;
+    if (is_typed(term) && first.kind(term) == Formula::Kind::frequency)
       std::ranges::move(tuned(setup_, rough_[0], j), std::back_inserter(rough_));
   }
   for (size_t i = 1; first.formula && i <= kRandomStarts; ++i) {

@@ -17,12 +17,24 @@ class TypedStarts {
   // Each differs from those before. Nothing after the last.
   std::optional<std::vector<double>> next();
 
+  // Whether a parameter has left the sign of its start.
+  [[nodiscard]] bool flipped(Values fitted) const;
+  // Whether one has done that, run far off, or never moved. False optima lie there.
+  [[nodiscard]] bool strayed(Values fitted) const;
+  // The unknowns, with bounds that keep them from straying.
+  [[nodiscard]] std::vector<Unknown> fenced() const;
+  // Starts with no regression: first those that keep what has not strayed in a fit.
+  std::vector<std::vector<double>> around(Values fitted);
+
  private:
+  void vary();
   void search();
 
   const Setup& setup_;
   uint64_t seed_;
   std::vector<std::vector<double>> rough_, waiting_, given_;
+  size_t varied_ =
+      0;  // how many of rough_ differ from the first in one number at most, or are offered
   bool searched_ = false;
 };
 
