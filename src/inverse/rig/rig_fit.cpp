@@ -124,7 +124,7 @@ class StartSearch {
     Setup held = setup_;
     held.unknown = starts_.fenced();
     for (std::vector<double>& start : starts_.around(coefficients())) {
-      attempt(held, std::move(start), found.white ? Values(found.best->estimate.rig) : Values(),
+      attempt(held, std::move(start), found.best->estimate.rig,
               starts_.flipped(coefficients()) ? 0.1 : 0);
       if (found.white && !starts_.flipped(coefficients())) break;
     }

@@ -43,7 +43,11 @@ bool is_reversed(Channel channel, Values x, double noise, double gravity) {
   // A speed falls over the contact, though that of a target first rises from rest.
   if (channel == Channel::velocity)
     return low < high && (gravity > 0 || 2 * x.back() > *high + *low);
-  if (channel > Channel::velocity) return *high + *low < 2 * baseline(x);
+  if (channel > Channel::velocity) {
+    // Ringing may swing further than the pulse, but adds nothing to its impulse.
+    const double level = baseline(x), up = *high - level, down = level - *low;
+    return std::min(up, down) > 0.6 * std::max(up, down) ? mean_of(x) < level : up < down;
+  }
   // The striker moves inward first, and turns at the top.
   const auto [first, last] = end_levels(x);
   // A flight can be a hundred times as high as the contact is deep.
