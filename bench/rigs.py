@@ -50,6 +50,10 @@ class Law:
     draw: Callable[[Generator, float, float, float], Numbers]
     typed: str = ""  # as a user might write it
     exponents: tuple[str, ...] = ()
+    # The rate of z.
+    flow: Callable[[Numbers, Point], float] = lambda p, x: (
+        p["k1"] * x.v - x.z / p["tau"] if "tau" in p else 0
+    )
 
 
 def with_power(r: Generator, force: float, depth: float, **rest: float) -> Numbers:
@@ -164,6 +168,17 @@ STRANGERS = {
             "c": r.uniform(0.1, 0.6) / v,
         },
     ),
+    "plate": Law(
+        lambda p, x: p["k"] * max(x.u - x.z, 0) ** 1.5,
+        lambda r, f, d, v: {"k": 1.3 * f / d**1.5, "mobility": r.uniform(0.1, 0.6) * v / f},
+        flow=lambda p, x: p["mobility"] * p["k"] * max(x.u - x.z, 0) ** 1.5,
+    ),
+    "rubbing": Law(
+        lambda p, x: p["k"] * x.u ** p["n"] * (1 + p["mu"] * np.arctan(x.v / p["slow"])),
+        lambda r, f, d, v: with_power(
+            r, f, d, mu=r.uniform(0.05, 0.3), slow=r.uniform(0.1, 0.5) * v
+        ),
+    ),
     "viscous-dent": Law(
         lambda p, x: power_unloading(p, x) * (1 + p["c"] * x.v),
         lambda r, f, d, v: with_power(
@@ -196,7 +211,7 @@ class Motion:
         self.ends: list[float] = []
 
         def rate(_: float, y: Array, touching: bool) -> list[float]:
-            relaxing = p["k1"] * y[1] - y[2] / p["tau"] if "tau" in p else 0
+            relaxing = self.law.flow(p, Point(y[0], y[1], deepest, y[2], self.mass))
             force = self.force(y[0], y[1], y[2], deepest) if touching else 0
             return [y[1], self.gravity - force / self.mass, relaxing]
 

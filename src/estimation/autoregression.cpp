@@ -31,12 +31,9 @@ struct Levinson {
 
 std::vector<double> autocorrelation(Values residual, int lags) {
   std::vector<double> sums(lags + 1);
-  for (int lag = 0; lag <= lags; ++lag) {
-    double sum = 0;
-#pragma omp simd reduction(+ : sum)
-    for (ptrdiff_t i = lag; i < std::ssize(residual); ++i) sum += residual[i] * residual[i - lag];
-    sums[lag] = sum;
-  }
+  const auto x = Eigen::VectorXd::Map(residual.data(), std::ssize(residual));
+  for (int lag = 0; lag <= lags && lag < x.size(); ++lag)
+    sums[lag] = x.head(x.size() - lag).dot(x.tail(x.size() - lag));
   const double whole = std::exchange(sums[0], 1);
   for (int lag = 1; lag <= lags && whole > 0; ++lag) sums[lag] /= whole;
   return sums;

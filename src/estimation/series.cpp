@@ -36,7 +36,10 @@ double square(double x) { return x * x; }
 }  // namespace
 
 int count_present(Values values) {
-  return static_cast<int>(std::ranges::count_if(values, [](double x) { return !std::isnan(x); }));
+  ptrdiff_t count = 0;
+#pragma omp simd reduction(+ : count)
+  for (ptrdiff_t i = 0; i < std::ssize(values); ++i) count += std::isnan(values[i]) ? 0 : 1;
+  return static_cast<int>(count);
 }
 
 double mean_of(Values values) {

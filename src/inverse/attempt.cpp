@@ -81,8 +81,7 @@ namespace {
 // Lower is better. A contact that pulls can pass for a later first contact.
 double merit(const Attempt& attempt) {
   constexpr double kUnphysical = 16;
-  const Breach breach = breach_of(attempt.setup, attempt.fit.estimate);
-  return attempt.fit.deviance + kUnphysical * (breach.pulls || breach.drives);
+  return attempt.fit.deviance + kUnphysical * breach_of(attempt.setup, attempt.fit.estimate).any();
 }
 
 // So much that the other optimum is 2 standard deviations away if it fits as well, and 4 if the

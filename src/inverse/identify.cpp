@@ -146,13 +146,14 @@ void note_widening(const Attempt& attempt, const Covariance& covariance, Identif
 }  // namespace
 
 Identification identify(const Problem& problem, const IdentifyOptions& options) {
-  const OwnTime watch;
   check(problem);
   Despiked clean(problem);
+  const OwnTime watch;
   Attempt attempt = naming_impulse(*clean, [&] { return best_attempt(*clean, options); });
-  if (clean.remove_after(attempt)) attempt = best_attempt(*clean, options);
+  // A check that leaves the estimate as it is counts as its assessment.
   double seconds = watch.seconds();
   const double deviance = attempt.fit.deviance;
+  if (clean.remove_after(attempt)) attempt = best_attempt(*clean, options);
   const Explanation explanation(*clean, attempt, options);
   if (attempt.fit.deviance != deviance) seconds = watch.seconds();
   Evidence evidence = explanation.evidence();

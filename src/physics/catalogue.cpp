@@ -116,6 +116,15 @@ std::span<const NamedLaw> catalogue() {
                           {"tau", slowness * x.depth / x.speed}};
          });
        }},
+      {"fung",
+       {"k * u^n + c / tau * (k * u^n - z)", {{"z", "(k * u^n - z) / tau"}}},
+       [](Size x) {
+         return for_each({0.6, 0.15, 2}, [&](double slowness) {
+           const double tau = slowness * x.depth / x.speed;
+           return Numbers{{"k", 0.7 * hertz(x)}, {"n", 1.5}, {"c", 0.6 * tau}, {"tau", tau}};
+         });
+       },
+       {{"n", {0.2, 10}}}},
       {"bilinear",
        {"(k * min(u, knee) + k1 * max(u - knee, 0)) * (1 + c * v)"},
        [](Size x) {

@@ -50,12 +50,14 @@ bool falls_at_speed(Iterator from, Iterator end, size_t run, double deep) {
 }
 
 std::optional<Clip> first_flat_top(const Depths& depths) {
-  const double deep = std::max(20 * quantum(depths), 0.02);
+  double deep = 0;  // few signals have a flat run, and need it
   for (auto last = depths.begin(); last != depths.end();) {
     const auto first = std::find(last, depths.end(), 0.0);
     last = std::find_if(first, depths.end(), [](double depth) { return depth != 0; });
     const size_t run = last - first;
-    if (run >= kShortestRun && falls_at_speed(last, depths.end(), run, deep) &&
+    if (run < kShortestRun) continue;
+    if (deep == 0) deep = std::max(20 * quantum(depths), 0.02);
+    if (falls_at_speed(last, depths.end(), run, deep) &&
         falls_at_speed(std::make_reverse_iterator(first), depths.rend(), run, deep)) {
       return Clip{static_cast<size_t>(first - depths.begin()), run};
     }

@@ -11,6 +11,7 @@ namespace {
 
 // An effect of the rig has to be clear: odds of 60 to 1 on top of what its numbers cost.
 constexpr double kEffectBits = 6, kUnphysicalBits = 20;
+constexpr double kLeastMisfit = 3e-4;
 
 double count_numbers(const Setup& setup) {
   const Findings& found = setup.findings;
@@ -41,6 +42,18 @@ std::string law_name(const Setup& setup) {
       setup.unknown, [](const Unknown& each) { return kTerms[each.term].name; }, " + ");
 }
 
+bool is_settled(const Attempt& attempt) {
+  return attempt.misfit().share < kLeastMisfit &&
+         !breach_of(attempt.setup, attempt.fit.estimate).any();
+}
+
+double Ranking::Place::misfit() const {
+  if (!known_misfit) known_misfit = attempt.misfit().share;
+  return *known_misfit;
+}
+
+bool Ranking::Place::settled() const { return !unphysical && misfit() < kLeastMisfit; }
+
 void Ranking::enter(Entrant entrant) {
   const Setup& setup = entrant.attempt.setup;
   const Fit& fit = entrant.attempt.fit;
@@ -55,10 +68,9 @@ void Ranking::enter(Entrant entrant) {
     replaced_.push_back(*same);
     standing_.erase(same);
   }
-  const Breach breach = breach_of(setup, fit.estimate);
+  const bool unphysical = breach_of(setup, fit.estimate).any();
   const double numbers = count_numbers(setup);
-  standing_.push_back(std::make_shared<Place>(std::move(entrant), deviance, numbers,
-                                              breach.pulls || breach.drives));
+  standing_.push_back(std::make_shared<Place>(std::move(entrant), deviance, numbers, unphysical));
 }
 
 void Ranking::enter_all(std::vector<Entrant> entrants) {

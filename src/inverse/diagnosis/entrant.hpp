@@ -5,6 +5,10 @@
 
 namespace hailpinn {
 
+// What a law is named for when a study has asked for it: it is believed until another is clearly
+// better.
+inline constexpr double kAskedBits = -6;
+
 // One law on one rig, fitted.
 struct Entrant {
   Attempt attempt;
@@ -13,10 +17,14 @@ struct Entrant {
   double name_bits = 0;  // to say which law it is
 
   [[nodiscard]] const Findings& findings() const { return attempt.setup.findings; }
+  [[nodiscard]] bool asked() const { return name_bits == kAskedBits; }
 };
 
 // The sum of its terms, or the name of its typed law.
 std::string law_name(const Setup& setup);
+
+// Whether a fit leaves next to nothing but noise, with a force that a contact can have.
+bool is_settled(const Attempt& attempt);
 
 // Fits to the same samples, in the order of their description lengths.
 class Ranking {
@@ -27,6 +35,10 @@ class Ranking {
     double deviance;
     double numbers;  // that were fitted
     bool unphysical;
+    mutable std::optional<double> known_misfit;
+
+    [[nodiscard]] double misfit() const;  // as a share of the signals
+    [[nodiscard]] bool settled() const;
   };
 
   // It takes the place of a poorer fit of the same law on the same rig.

@@ -55,9 +55,9 @@ void Explanation::improve(const Problem& problem, Attempt& attempt,
   Attempt better = in_earnest(*found);
   if (part_) {
     better = on_rig(attempt, better.setup.findings, {.steps = 30, .restarts = false}, &better);
-    if (!is_clear_gain(attempt, better)) return;
+    if (!is_clear_gain(attempt.misfit().share, better.misfit().share)) return;
   }
-  attempt = std::move(better);
+  if (!drifts_too_far(better.setup, better.fit.estimate)) attempt = std::move(better);
 }
 
 const Attempt* Explanation::inquire_into(const Problem& problem, const Attempt& own,
@@ -87,20 +87,20 @@ const Attempt* Explanation::inquire_into(const Problem& problem, const Attempt& 
   Ranking& ranking = ranking_.emplace(own.setup, options.correlated);
   ranking.enter({own, name, -1, kAskedBits});
   // Other laws are weighed only once something speaks against the study as it stands.
-  if (is_settled(own) && !shows_plain_effect(ranking)) return &own;
+  if (ranking.best().settled() && !shows_plain_effect(ranking)) return &own;
   const LawSearch none = [](const Attempt&, bool) { return std::vector<Entrant>(); };
   const Ranking::Place* alone = inquire(ranking, none, own.setup.findings, false);
-  const bool enough = is_settled(alone->attempt);
+  const bool enough = alone->settled();
   if (enough && !may_be_the_law(alone->attempt)) return &alone->attempt;
   ranking.enter_all(others(own, true));
   if (enough && &ranking.best() == alone) return &alone->attempt;
   const Ranking::Place& best = *inquire(ranking, search, own.setup.findings, false);
 
   const auto places = ranking.places(&best.findings());
-  const auto asked = std::ranges::find(places, kAskedBits, &Entrant::name_bits);
+  const auto asked = std::ranges::find_if(places, &Entrant::asked);
   if (asked == places.end()) return nullptr;
-  const double misfit = best.attempt.misfit().share;
-  if (best.law != name && 2 * misfit < (*asked)->attempt.misfit().share)
+  const double misfit = best.misfit();
+  if (best.law != name && 2 * misfit < (*asked)->misfit())
     std::tie(better_law_, better_misfit_) = std::tie(best.law, misfit);
   return &(*asked)->attempt;
 }

@@ -2,7 +2,6 @@
 
 #include "base/interrupt.hpp"
 #include "inverse/diagnosis/suspects.hpp"
-#include "inverse/diagnosis/verdict.hpp"
 
 namespace hailpinn {
 namespace {
@@ -36,7 +35,7 @@ class Inquiry {
     const Place* before = ranking_.places(searched_.data())[0];
     for (int round = 0, idle = 0; round < kMostRounds && idle < 2;
          ++round, before = &ranking_.best()) {
-      const auto settled = [&] { return is_settled(ranking_.best().attempt); };
+      const auto settled = [&] { return ranking_.best().settled(); };
       const Findings& rig = before->findings();
       try_suspects(*before, false,
                    rig.modes + rig.filter.order + rig.load_noise > 0 ? kLawsTried : 3 * kLawsTried);
@@ -51,9 +50,7 @@ class Inquiry {
       if (settled()) continue;
       search(ranking_.best(), false);
       // Effects that each gain so little would not stay.
-      idle = ranking_.best().attempt.misfit().share > 0.8 * before->attempt.misfit().share
-                 ? idle + 1
-                 : 0;
+      idle = ranking_.best().misfit() > 0.8 * before->misfit() ? idle + 1 : 0;
     }
   }
 
@@ -61,7 +58,7 @@ class Inquiry {
   const Place* conclude() {
     const Place* best = without_needless_effects(&ranking_.best());
     // No other law is wanted if the one that was asked for leaves only noise.
-    while (!(best->name_bits == kAskedBits && is_settled(best->attempt)) && search(*best, true))
+    while (!(best->asked() && best->settled()) && search(*best, true))
       best = without_needless_effects(best_variant(ranking_.places(&best->findings())[0]));
     return best;
   }
@@ -71,8 +68,8 @@ class Inquiry {
   [[nodiscard]] std::vector<const Place*> leaders(const Findings& rig, size_t count) const {
     std::vector<const Place*> laws;
     for (size_t sets = 0; const Place* each : ranking_.places(&rig)) {
-      const bool asked = each->name_bits == kAskedBits;
-      if (asked || (laws.size() < count && (each->rival >= 0 || sets++ < 1))) laws.push_back(each);
+      if (each->asked() || (laws.size() < count && (each->rival >= 0 || sets++ < 1)))
+        laws.push_back(each);
     }
     return laws;
   }
@@ -87,8 +84,11 @@ class Inquiry {
   // Null if the law runs away there.
   const Place* try_on(const Entrant& law, const Findings& rig) try {
     check_interrupt();
-    if (rig != law.findings())
-      ranking_.enter({on_rig(law.attempt, rig, kTrial), law.law, law.rival, law.name_bits});
+    if (rig != law.findings()) {
+      Attempt trial = on_rig(law.attempt, rig, kTrial);
+      if (drifts_too_far(trial.setup, trial.fit.estimate)) return nullptr;
+      ranking_.enter({std::move(trial), law.law, law.rival, law.name_bits});
+    }
     return find(law, rig);
   } catch (const Failure&) {
     return nullptr;
@@ -124,7 +124,7 @@ class Inquiry {
       // A mode can stand in for part of a filter.
       const Place* without = lesser.modes < best->findings().modes ? best_variant(all[0]) : all[0];
       if (ranking_.bits(*without) < ranking_.bits(*best) ||
-          (!one_of_many && !is_clear_gain(without->attempt, best->attempt)))
+          (!one_of_many && !is_clear_gain(without->misfit(), best->misfit())))
         return without_needless_effects(without);
     }
     return best;
@@ -137,14 +137,8 @@ class Inquiry {
 
 }  // namespace
 
-bool is_settled(const Attempt& attempt) {
-  constexpr double kLeastMisfit = 3e-4;
-  const Breach breach = breach_of(attempt.setup, attempt.fit.estimate);
-  return !breach.pulls && !breach.drives && attempt.misfit().share < kLeastMisfit;
-}
-
-bool is_clear_gain(const Attempt& without, const Attempt& with) {
-  return without.misfit().share >= std::numbers::sqrt2 * with.misfit().share;
+bool is_clear_gain(double misfit_without, double misfit_with) {
+  return misfit_without >= std::numbers::sqrt2 * misfit_with;
 }
 
 bool shows_plain_effect(Ranking& ranking) {

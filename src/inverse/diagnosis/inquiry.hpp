@@ -11,16 +11,9 @@ namespace hailpinn {
 // yet complete, and the quickest will do. It may throw Failure.
 using LawSearch = std::function<std::vector<Entrant>(const Attempt& on, bool in_full)>;
 
-// What a law is named for when a study has asked for it: it is believed until another is clearly
-// better.
-inline constexpr double kAskedBits = -6;
-
-// Whether a fit leaves next to nothing but noise, with a force that a contact can have.
-bool is_settled(const Attempt& attempt);
-
 // An effect stays only if the misfit is far larger without it. Otherwise it may only patch a flaw
 // of every law on offer.
-bool is_clear_gain(const Attempt& without, const Attempt& with);
+bool is_clear_gain(double misfit_without, double misfit_with);
 
 // Tries the best fit with the effects that are quick to fit, which may show where a look at the
 // residual does not. True if one of them wins.

@@ -193,11 +193,13 @@ Attempt on_rig(const Attempt& attempt, const Findings& findings, const FitBudget
   other.fit = fit_nearby(
       attempt.setup, attempt.fit.estimate, other.setup, other.history, budget,
       known ? rig_as_in(other.setup, known->setup, known->fit.estimate) : std::vector<double>());
-  if (findings.drift && !findings.tolerances &&
-      largest_drift(other.setup, other.fit.estimate) > kMostDrift)
-    throw Failure("so large a drift is part of the motion");
   other.first = other.fit.estimate.coefficients;
   return other;
+}
+
+bool drifts_too_far(const Setup& setup, const Estimate& estimate) {
+  return setup.findings.drift && !setup.findings.tolerances &&
+         largest_drift(setup, estimate) > kMostDrift;
 }
 
 Attempt in_earnest(const Attempt& trial) {

@@ -36,4 +36,7 @@ Attempt in_earnest(const Attempt& trial);
 std::vector<std::pair<std::string, std::string>> describe(const Setup& setup,
                                                           const Estimate& estimate);
 
+// Whether a drift that was found is so large that it must be part of the motion.
+bool drifts_too_far(const Setup& setup, const Estimate& estimate);
+
 }  // namespace hailpinn

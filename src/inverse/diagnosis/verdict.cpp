@@ -3,6 +3,7 @@
 #include <ranges>
 
 #include "base/format.hpp"
+#include "inverse/diagnosis/suspects.hpp"
 
 namespace hailpinn {
 namespace {
@@ -160,6 +161,11 @@ void judge(const Setup& setup, const Misfit& misfit, Identification& result) {
     if (!record.test) check_misfit(record, setup.tracks[r++], causes);
   }
   check_physics(setup, result, causes);
+  if (drifts_too_far(setup, result.fit.estimate)) {
+    causes.emplace_back(
+        "the fit takes over a quarter of the signal for drift: give the offset, or another "
+        "channel");
+  }
   const Findings& found = setup.findings;
   if (const double off = std::max({found.calibration, found.speeds, found.gains});
       off > kMostMiscalibration) {

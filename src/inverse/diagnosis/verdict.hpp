@@ -12,6 +12,8 @@ namespace hailpinn {
 struct Breach {
   bool pulls = false;
   bool drives = false;  // it gives out energy
+
+  [[nodiscard]] bool any() const { return pulls || drives; }
 };
 Breach breach_of(const Setup& setup, const Estimate& estimate);
 

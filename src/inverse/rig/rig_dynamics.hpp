@@ -187,13 +187,14 @@ class RigDynamics {
     return track_.traces.back().channel > Channel::velocity;
   }
 
-  // Whether every sensor reads u or u' as it is.
-  [[nodiscard]] bool reads_states() const {
-    const auto ideal = [](const SensorLayout& each) {
-      return std::max({each.gain, each.drift, each.offset}) < 0;
-    };
-    return !needs_forces() && modes_.empty() && rig_.sections.empty() &&
-           std::ranges::all_of(rig_.sensors, ideal);
+  // Whether every sensor senses u or u' as it is.
+  [[nodiscard]] bool senses_states() const {
+    return !needs_forces() && modes_.empty() && rig_.sections.empty();
+  }
+  // Whether recorded() changes nothing.
+  [[nodiscard]] bool is_true(size_t c) const {
+    const SensorLayout& sensor = rig_.sensors[c];
+    return std::max({sensor.gain, sensor.drift, sensor.offset}) < 0;
   }
 
   // Through a sensor's ringing and its analogue filter. Without states, before first contact.

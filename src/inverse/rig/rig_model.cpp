@@ -173,7 +173,7 @@ class RigShooting final : public ShootingModel {
     const Filter& filter = track.record->filter;
     const Values time = track.time.subspan(segment.first, segment.count);
     std::vector<std::vector<Tangent<Width>>> unfiltered(filter.phaseless ? traces : 0);
-    const bool direct = flow.dynamics.reads_states();
+    const bool direct = flow.dynamics.senses_states();
     for (int i = 0; i < segment.count;) {
       const double t = time[i];
       const bool early = t < leg.start.t;
@@ -182,8 +182,12 @@ class RigShooting final : public ShootingModel {
         const int first = i;
         while (i < segment.count && time[i] < flow.reached()) ++i;
         for (size_t c = 0; c < traces; ++c) {
-          flow.along(static_cast<int>(track.traces[c].channel), time.subspan(first, i - first),
-                     [&, row = first](const Tangent<Width>& x) mutable { write(c, row++, x); });
+          flow.along(
+              static_cast<int>(track.traces[c].channel), time.subspan(first, i - first),
+              [&, row = first, as_is = flow.dynamics.is_true(c)](const Tangent<Width>& x) mutable {
+                write(c, row, as_is ? x : flow.dynamics.recorded(c, x, time[row]));
+                ++row;
+              });
         }
         continue;
       }
