@@ -168,10 +168,14 @@ STRANGERS = {
             "c": r.uniform(0.1, 0.6) / v,
         },
     ),
-    "plate": Law(
+    "mounted-plate": Law(
         lambda p, x: p["k"] * max(x.u - x.z, 0) ** 1.5,
-        lambda r, f, d, v: {"k": 1.3 * f / d**1.5, "mobility": r.uniform(0.1, 0.6) * v / f},
-        flow=lambda p, x: p["mobility"] * p["k"] * max(x.u - x.z, 0) ** 1.5,
+        lambda r, f, d, v: {
+            "k": 1.3 * f / d**1.5,
+            "mobility": r.uniform(0.1, 0.6) * v / f,
+            "tau": r.uniform(1, 6) * d / v,
+        },
+        flow=lambda p, x: p["mobility"] * p["k"] * max(x.u - x.z, 0) ** 1.5 - x.z / p["tau"],
     ),
     "rubbing": Law(
         lambda p, x: p["k"] * x.u ** p["n"] * (1 + p["mu"] * np.arctan(x.v / p["slow"])),

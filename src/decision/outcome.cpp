@@ -3,6 +3,7 @@
 #include "base/error.hpp"
 #include "decision/uncertain_law.hpp"
 #include "physics/adaptive.hpp"
+#include "physics/catalogue.hpp"
 #include "physics/presets.hpp"
 #include "physics/scales.hpp"
 
@@ -78,22 +79,31 @@ std::vector<Spread> spreads_of(const MeasuredLaw& law, const Shot& shot, const S
       fewer);
 }
 
-// No record has shown that a real law keeps its form. The standard deviations are for each factor e
-// beyond the records, and were set on synthetic laws that no fit has.
-double doubt_beyond(const MeasuredLaw& law, const Shot& shot, const Summary& summary) {
-  constexpr double kByDepth = 0.12, kBySpeed = 0.015;
+// No record has shown that a real law keeps its form, least of all one that only follows the
+// records. These shares of the force, the depth and the energy were set on synthetic laws that no
+// fit has.
+Eigen::Array3d doubt_of_form(const MeasuredLaw& law, const Shot& shot, const Summary& summary) {
+  const System& system = law.system;
+  const bool curve = system.unilateral() &&
+                     (system.formula ? is_curve(system.formula.get()) : law.terms.size() > 2);
+  // For each factor e beyond the records.
+  const double by_depth = 0.12, by_speed = curve ? 0.06 : 0.015;
   const auto beyond = [](double value, double most) {
     return std::log(std::max(value / most, 1.0));
   };
-  return std::hypot(kByDepth * beyond(summary.peak_displacement, law.reach()),
-                    kBySpeed * beyond(std::abs(shot.v0), law.fastest.value_or(kInfinity)));
+  const double further =
+      std::hypot(by_depth * beyond(summary.peak_displacement, law.reach()),
+                 by_speed * beyond(std::abs(shot.v0), law.fastest.value_or(kInfinity)));
+  const Eigen::Array3d within = curve ? Eigen::Array3d(0.015, 0.04, 0.04) : Eigen::Array3d::Zero();
+  return (within.square() + further * further).sqrt();
 }
 
 // Draws from each alternative by its weight, and then for what none of them knows.
 std::vector<Spread> pooled_spreads(const MeasuredLaw& law, const Shot& shot, const Summary& summary,
                                    const Sampling& sampling, const ShotDoubts& doubts) {
   const Eigen::VectorXd estimates = listed(law.system, shot, summary);
-  const double further = doubt_beyond(law, shot, summary), energy = energy_of(law.system, shot);
+  const Eigen::Array3d form = doubt_of_form(law, shot, summary);
+  const double energy = energy_of(law.system, shot);
   std::array<std::vector<double>, kOutcomeNames.size()> draws;
   Random random(sampling.seed, Purpose::noise);
   for (const MeasuredLaw& each :
@@ -101,18 +111,18 @@ std::vector<Spread> pooled_spreads(const MeasuredLaw& law, const Shot& shot, con
     const Sampling share{static_cast<int>(std::ceil(each.weight * sampling.draws)), sampling.seed};
     const std::vector<Spread> spreads =
         spreads_of(each, shot, summary_or_unstopped(each.system, shot), share, doubts);
-    const double sd = std::hypot(each.misfit.value_or(0), further);
+    const Eigen::Array3d sd = (form.square() + std::pow(each.misfit.value_or(0), 2)).sqrt();
     for (int i = 0; i < share.draws; ++i) {
-      for (const size_t q : {0, 1}) {
+      for (const int q : {0, 1}) {
         // A tangent may reach past 0, which a peak cannot.
         const double peak = std::max(spreads[q].draw(random), 0.0);
-        draws[q].push_back(std::isnan(peak) ? kInfinity : peak * std::exp(sd * random.normal()));
+        draws[q].push_back(std::isnan(peak) ? kInfinity : peak * std::exp(sd[q] * random.normal()));
       }
       // A share of a loss that is all but zero would be no doubt at all.
       const double lost = spreads[2].draw(random);
-      draws[2].push_back(
-          std::clamp(lost + sd * std::sqrt(energy * std::max(lost, 0.1 * energy)) * random.normal(),
-                     0.0, doubts.any() ? kInfinity : energy));
+      draws[2].push_back(std::clamp(
+          lost + sd[2] * std::sqrt(energy * std::max(lost, 0.1 * energy)) * random.normal(), 0.0,
+          doubts.any() ? kInfinity : energy));
     }
   }
   std::vector<Spread> pooled;

@@ -125,6 +125,15 @@ std::span<const NamedLaw> catalogue() {
          });
        },
        {{"n", {0.2, 10}}}},
+      {"zener",
+       {"k * max(u - z, 0)^n", {{"z", "mobility * k * max(u - z, 0)^n"}}},
+       [](Size x) {
+         return for_each({0.25, 0.8, 0.05}, [&](double share) {
+           return Numbers{
+               {"k", (1 + share) * hertz(x)}, {"n", 1.5}, {"mobility", share * x.speed / x.force}};
+         });
+       },
+       {{"n", {0.2, 10}}}},
       {"bilinear",
        {"(k * min(u, knee) + k1 * max(u - knee, 0)) * (1 + c * v)"},
        [](Size x) {
@@ -151,7 +160,10 @@ std::span<const NamedLaw> catalogue() {
         {"a1", kAny},
         {"a2", kAny},
         {"a3", kAny}},
-       {{"depth", 0}}},
+       {{"depth", 0}},
+       1,
+       false,
+       true},
       {"sun-lam", sun_lam(), [](Size) { return Starts(1); }, {}, {}, hailstone_mass(0.05), true},
       {"ice",
        ice(),
@@ -168,6 +180,11 @@ const NamedLaw* find_in_catalogue(const FormulaText& text) {
   const auto all = catalogue();
   const auto found = std::ranges::find(all, text, &NamedLaw::text);
   return found == all.end() ? nullptr : &*found;
+}
+
+bool is_curve(const Formula* formula) {
+  const NamedLaw* named = formula ? find_in_catalogue(formula->text) : nullptr;
+  return named && named->is_curve;
 }
 
 }  // namespace hailpinn

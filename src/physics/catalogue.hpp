@@ -24,6 +24,7 @@ struct NamedLaw {
   Numbers defaults;                                     // of the parameters that have one
   double mass = 1;
   bool needs_mass = false;  // its force cannot be taken per unit mass
+  bool is_curve = false;    // it has no mechanism, and only follows the records
 
   [[nodiscard]] bool seeks(std::string_view parameter) const {
     return starts({1, 1, 1})[0].contains(std::string(parameter));
@@ -34,5 +35,8 @@ std::span<const NamedLaw> catalogue();
 
 // The entry that has this text, or null.
 const NamedLaw* find_in_catalogue(const FormulaText& text);
+
+// Whether a formula, which may be null, is that of an entry with no mechanism.
+bool is_curve(const Formula* formula);
 
 }  // namespace hailpinn

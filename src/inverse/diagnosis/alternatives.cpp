@@ -4,6 +4,7 @@
 #include "estimation/covariance.hpp"
 #include "inverse/diagnosis/suspects.hpp"
 #include "inverse/diagnosis/verdict.hpp"
+#include "physics/catalogue.hpp"
 
 namespace hailpinn {
 namespace {
@@ -64,9 +65,10 @@ std::vector<MeasuredLaw> alternatives(const Attempt& own, const Ranking* ranking
   std::vector<const Ranking::Place*> others = ranking->places();
   const Ranking::Place& best = *others[0];
   const auto distance = [&](const Ranking::Place* each) {
-    const double spare = each->law == "flexible" && each->findings() == best.findings()
-                             ? each->numbers - best.numbers
-                             : 0;
+    const double spare =
+        is_curve(each->attempt.setup.system.formula.get()) && each->findings() == best.findings()
+            ? each->numbers - best.numbers
+            : 0;
     return ranking->akaike(*each) - 2 * std::max(spare - kMostCharged, 0.0);
   };
   std::ranges::stable_sort(others, {}, distance);
