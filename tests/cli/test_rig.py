@@ -66,6 +66,26 @@ def test_a_bounce_remembers_the_contact_before(hailpinn, name):
     assert_near(fit(hailpinn, rig)["terms"], rig.truth)
 
 
+def test_long_flights_lend_their_precision_to_the_rebound_alone(hailpinn):
+    rig = Rig("walton-braun", "bounces", 2092, "displacement")
+    assert_near(fit(hailpinn, rig)["terms"], rig.truth)
+
+
+@pytest.mark.parametrize(
+    ("name", "effect", "seed", "channel"),
+    [
+        ("walton-braun", "gains", 6004, "force"),  # e enters squared
+        ("thornton", "gains", 6003, "force"),  # yielding starts beyond the records
+        ("standard-linear-solid", "bessel", 9063, "acceleration"),
+        ("walton-braun", "ringing", 11180, "force"),  # it swings further than the pulse
+    ],
+)
+def test_a_poor_start_does_not_end_in_a_false_optimum(hailpinn, name, effect, seed, channel):
+    rig = Rig(name, effect, seed, channel)
+    records = rig.records(hailpinn.folder)
+    assert_near(hailpinn.study(IDENTIFY + rig.system(True) + records)[0]["terms"], rig.truth, 5)
+
+
 def test_records_share_an_error_of_gain_unless_they_differ(hailpinn):
     rig = Rig("tsuji", "gain", 1)
     shared = fit(hailpinn, rig)
