@@ -30,7 +30,7 @@ if(HAILPINN_SANITISE)
   add_link_options(-fsanitize=address,undefined)
 endif()
 
-set(layers base physics kernels learn estimation forward inverse device operators)
+set(layers base physics kernels panel learn estimation forward inverse device operators)
 find_package(Eigen3 REQUIRED NO_MODULE)
 find_package(Threads REQUIRED)
 if(HAILPINN_TORCH)

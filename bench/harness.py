@@ -95,3 +95,11 @@ def print_table(headings: Sequence[str], rows: Iterable[Sequence[object]]) -> No
         cells = (three_digits(cell) if isinstance(cell, float) else str(cell) for cell in row)
         print("| " + " | ".join(cells) + " |")
     print(flush=True)
+
+
+def toml_value(value: object) -> str:
+    if isinstance(value, dict):
+        return "{ " + ", ".join(f"{key} = {toml_value(x)}" for key, x in value.items()) + " }"
+    if isinstance(value, list | tuple):
+        return "[" + ", ".join(map(toml_value, value)) + "]"
+    return json.dumps(value)

@@ -8,6 +8,22 @@
 
 namespace hailpinn {
 
+std::string_view list_of(std::string_view name) {
+  const auto* found = std::ranges::find_if(kLists, [&](std::string_view list) {
+    return name.starts_with(list) && name.substr(list.size()).starts_with('.');
+  });
+  return found == kLists.end() ? "" : *found;
+}
+
+std::string unnumbered(std::string_view name) {
+  constexpr size_t kMostDigits = 5;
+  const std::string_view list = list_of(name);
+  const size_t first = list.size() + 1, rest = name.find_first_not_of("0123456789", first);
+  const bool numbered =
+      !list.empty() && rest > first && rest <= first + kMostDigits && name[rest] == '.';
+  return numbered ? std::string(list).append(name.substr(rest)) : std::string(name);
+}
+
 std::string Key::rule() const {
   std::string bounds;
   if (std::isfinite(limits.low)) {
@@ -43,6 +59,13 @@ std::string Key::rule() const {
       return "one of " + join(choices);
     case Type::names:
       return "a list from " + join(choices);
+    case Type::choices:
+      return "one of " + join(choices) + ", or a list of them";
+    case Type::pair:
+      return "a pair [a, b] of numbers" + bounds;
+    case Type::pairs:
+      return "a pair [a, b] of numbers" + bounds + ", or a list of pairs" +
+             (choices.empty() ? "" : ", or " + join(choices));
     case Type::numbers:
       return "a number or a list of numbers" + bounds;
     case Type::speeds:
@@ -62,12 +85,8 @@ void KeyTable::add(Key key) {
 }
 
 const Key* KeyTable::find(std::string_view name) const {
-  constexpr std::string_view kRecord = "record.";
-  const size_t rest = name.find_first_not_of("0123456789", kRecord.size());
-  const bool numbered = name.starts_with(kRecord) && rest != name.npos && name[rest] == '.' &&
-                        rest > kRecord.size() && rest < kRecord.size() + 6;
   const auto found =
-      numbered ? positions_.find("record" + std::string(name.substr(rest))) : positions_.find(name);
+      list_of(name).empty() ? positions_.find(name) : positions_.find(unnumbered(name));
   if (found != positions_.end()) return &keys_[found->second];
   if (const Key* of = name.ends_with(".sd") && !name.ends_with(".sd.sd.sd")
                           ? find(name.substr(0, name.size() - 3))

@@ -3,6 +3,7 @@
 // Every study key is declared once. Parsing, checking, `--help` and the docs read the declaration.
 
 #include <algorithm>
+#include <array>
 #include <limits>
 #include <map>
 #include <optional>
@@ -22,9 +23,12 @@ enum class Type {
   paths,     // one, or a list
   choice,    // one of `choices`
   names,     // a list of `choices`, none twice
+  choices,   // one of them, or a list
   words,     // a list of names in lower case, none twice, which the task checks
   numbers,   // a number or a list
   speeds,    // a number, a list or { from, to }
+  pair,      // [x, y]
+  pairs,     // one, or a list of them, held as one list of numbers; or else one of `choices`
   interval,  // [low, high] or { from, to }; held as a Range, whose ends may be infinite
 };
 
@@ -35,6 +39,15 @@ struct Limits {
 };
 inline constexpr Limits kPositive{.low = 0, .above = true};
 inline constexpr Limits kNotNegative{.low = 0};
+
+// The lists of tables. The keys of their entries are numbered from 0, as in "record.2.file".
+inline constexpr std::array<std::string_view, 4> kLists{"record", "sensor", "panel.layers",
+                                                        "panel.clamps"};
+
+// The list that a key lies in, or "".
+std::string_view list_of(std::string_view name);
+// Without the number of its entry.
+std::string unnumbered(std::string_view name);
 
 struct Key {
   // "record.file" stands for that key of every record, and "table.NAME" for any word of the user's.
@@ -47,7 +60,7 @@ struct Key {
 
   // Its name in a message about this use of it.
   [[nodiscard]] std::string_view shown(std::string_view used) const {
-    return name.find(".NAME") != name.npos ? used : name;
+    return name.contains(".NAME") || name.starts_with("panel.") ? used : name;
   }
   // What a value must be, to follow "must be".
   [[nodiscard]] std::string rule() const;

@@ -14,6 +14,10 @@ const Key& Settings::declared(std::string_view name) const {
 }
 
 void Settings::apply(const Settings& patch) {
+  for (const std::string& list : patch.whole) {
+    std::erase_if(given, [&](const auto& entry) { return list_of(entry.first) == list; });
+    whole.insert(list);
+  }
   for (const auto& [key, setting] : patch.given) given.insert_or_assign(key, setting);
 }
 
@@ -38,12 +42,12 @@ std::optional<std::string> Settings::first_under(std::string_view prefix) const 
   return found->first;
 }
 
-int Settings::records() const {
-  constexpr std::string_view kPrefix = "record.";
+int Settings::entries(std::string_view list) const {
+  const std::string prefix = std::string(list) + ".";
   long count = 0;
-  for (auto at = given.lower_bound(kPrefix); at != given.end() && at->first.starts_with(kPrefix);
+  for (auto at = given.lower_bound(prefix); at != given.end() && at->first.starts_with(prefix);
        ++at) {
-    count = std::max(count, std::strtol(at->first.c_str() + kPrefix.size(), nullptr, 10) + 1);
+    count = std::max(count, std::strtol(at->first.c_str() + prefix.size(), nullptr, 10) + 1);
   }
   return static_cast<int>(count);
 }

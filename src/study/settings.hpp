@@ -27,6 +27,9 @@ class Settings {
   std::string source;              // the study file, for what is missing from it
   std::map<std::string, Setting, std::less<>> given;
 
+  // The panel's lists that were given whole. In a patch they replace, where other keys amend.
+  std::set<std::string> whole;
+
   std::shared_ptr<SettingsUse> use;  // kept if it is there, and shared with copies
 
   void apply(const Settings& patch);
@@ -35,7 +38,8 @@ class Settings {
   [[nodiscard]] bool has(std::string_view key) const;
   // The first key given under a prefix such as "load.", if any.
   [[nodiscard]] std::optional<std::string> first_under(std::string_view prefix) const;
-  [[nodiscard]] int records() const;
+  [[nodiscard]] int entries(std::string_view list) const;
+  [[nodiscard]] int records() const { return entries("record"); }
 
   // The value given, or else the key's default, or else null.
   [[nodiscard]] const Value* value(std::string_view key) const;

@@ -6,14 +6,33 @@
 namespace hailpinn {
 namespace {
 
+std::string assignment(std::string_view name, const std::string& value) {
+  return formatted("\"{}\" = {}", name, value);
+}
+
+std::string list_text(const Settings& settings, const std::string& list) {
+  std::vector<std::vector<std::string>> tables(settings.entries(list));
+  for (const auto& [name, setting] : settings.given) {
+    if (list_of(name) != list || unnumbered(name) == name) continue;
+    tables[std::stoi(name.substr(list.size() + 1))].push_back(
+        assignment(unnumbered(name).substr(list.size() + 1), to_toml(setting.value)));
+  }
+  return "[" + join_each(tables, [](const auto& keys) { return "{ " + join(keys) + " }"; }) + "]";
+}
+
 std::string assignments(const Settings& settings, std::string_view separator, size_t prefix = 0) {
-  const auto line = [&](const auto& entry) {
-    return formatted("\"{}\" = {}", entry.first.substr(prefix), to_toml(entry.second.value));
-  };
-  return join_each(settings.given, line, separator);
+  std::vector<std::string> lines;
+  for (const auto& [name, setting] : settings.given) {
+    if (!settings.whole.contains(std::string(list_of(name))) || unnumbered(name) == name)
+      lines.push_back(assignment(name.substr(prefix), to_toml(setting.value)));
+  }
+  for (const std::string& list : settings.whole)
+    lines.push_back(assignment(list.substr(prefix), list_text(settings, list)));
+  return join(lines, separator);
 }
 
 std::string choice_text(const SweepAxis& axis, const Settings& patch) {
+  if (patch.whole.contains(axis.name)) return list_text(patch, axis.name);
   if (const auto own = patch.given.find(axis.name); own != patch.given.end()) {
     return to_toml(own->second.value);
   }
@@ -69,7 +88,7 @@ std::string Study::resolved() const {
   for (const Key& key : base.keys->all()) {
     // Some tables act by being there, so their defaults are written only if they are.
     const std::string table = key.name.substr(0, key.name.rfind('.') + 1);
-    if (key.fallback && table != "record." && base.first_under(table)) {
+    if (key.fallback && list_of(key.name).empty() && base.first_under(table)) {
       all.given.try_emplace(key.name, Setting{*key.fallback});
     }
   }

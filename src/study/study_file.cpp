@@ -60,12 +60,21 @@ void apply_override(const std::string& assignment, const std::filesystem::path& 
   read_document(document, origin, patch);
 
   // An override wins over the file's sweep of the same key, and over its cases.
-  const auto overridden = [&](const auto& entry) { return patch.base.given.contains(entry.first); };
+  const auto overridden = [&](const std::string& name) {
+    return patch.base.given.contains(name) || patch.base.whole.contains(name) ||
+           patch.base.whole.contains(std::string(list_of(name)));
+  };
   for (SweepAxis& axis : study.sweep) {
-    for (auto& choice : axis.choices) std::erase_if(choice.patch.given, overridden);
+    for (auto& [shown, own] : axis.choices) {
+      std::erase_if(own.given, [&](const auto& entry) { return overridden(entry.first); });
+      std::erase_if(own.whole, overridden);
+      // A choice that replaces a list would otherwise take the override with it.
+      for (const auto& entry : patch.base.given) {
+        if (own.whole.contains(std::string(list_of(entry.first)))) own.given.insert(entry);
+      }
+    }
   }
-  std::erase_if(study.sweep,
-                [&](const SweepAxis& axis) { return patch.base.given.contains(axis.name); });
+  std::erase_if(study.sweep, [&](const SweepAxis& axis) { return overridden(axis.name); });
   study.base.apply(patch.base);
   for (const SweepAxis& axis : patch.sweep) {
     // A key swept alone keeps its place; a group is replaced whole, and goes last.

@@ -38,7 +38,11 @@ class Converter {
         return list(node, &Converter::path);
       case Type::choice:
         return choice(node);
+      case Type::pair:
+      case Type::pairs:
+        return node.is_string() && !key_.choices.empty() ? Value(choice(node)) : pairs(node);
       case Type::names:
+      case Type::choices:
         return list(node, &Converter::choice);
       case Type::interval:
         return range(node);
@@ -118,6 +122,20 @@ class Converter {
         refuse_at(item, origin_, formatted("{} lists \"{}\" twice", key_.name, all.back()));
     }
     if (all.empty()) refuse(node);
+    return all;
+  }
+
+  [[nodiscard]] std::vector<double> pairs(const toml::node& node) const {
+    if (!node.is_array()) refuse(node);
+    const bool nested =
+        key_.type == Type::pairs && node.as_array()->is_homogeneous(toml::node_type::array);
+    std::vector<double> all;
+    for (const toml::node& item : *node.as_array()) {
+      if (item.is_array() != nested || (nested && item.as_array()->size() != 2)) refuse(item);
+      all.append_range(list(item, &Converter::number));
+    }
+    if (all.empty() || all.size() % 2 != 0 || (key_.type == Type::pair && all.size() > 2))
+      refuse(node);
     return all;
   }
 
@@ -209,26 +227,33 @@ void collect(const toml::node& node, const std::string& name, const Origin& orig
         into.given.try_emplace(name, Converter(own, origin).convert(node), place_of(node, origin));
     if (!fresh)
       refuse_at(node, origin, formatted("{} is already set at {}", name, old->second.place));
-  } else if (name == "record" && node.is_array_of_tables()) {
-    constexpr size_t kMostRecords = 100'000;  // KeyTable::find() takes five digits
-    if (node.as_array()->size() > kMostRecords)
-      refuse_at(node, origin, formatted("a study may have at most {} records", kMostRecords));
+  } else if (std::ranges::contains(kLists, name) && node.is_array() &&
+             (node.is_array_of_tables() || (name != "record" && node.as_array()->empty()))) {
+    constexpr size_t kMostEntries = 100'000;  // KeyTable::find() takes five digits
+    if (node.as_array()->size() > kMostEntries) {
+      refuse_at(node, origin,
+                formatted("a study may have at most {} {}", kMostEntries,
+                          name == "record" ? "records" : "entries in " + name));
+    }
+    if (name != "record") into.whole.insert(name);
     int index = 0;
-    for (const toml::node& record : *node.as_array()) {
-      const std::string numbered = formatted("record.{}", index++);
-      collect(record, numbered, origin, into);
-      if (record.as_table()->empty())
-        refuse_at(record, origin, "this [[record]] is empty; it needs a file");
+    for (const toml::node& entry : *node.as_array()) {
+      collect(entry, formatted("{}.{}", name, index++), origin, into);
+      if (entry.as_table()->empty())
+        refuse_at(
+            entry, origin,
+            formatted("this [[{}]] is empty{}", name, name == "record" ? "; it needs a file" : ""));
     }
   } else if (const auto* table = node.as_table()) {
     for (const auto& [inner, child] : entries(*table, name)) collect(*child, inner, origin, into);
   } else if (is_table_name(keys, name)) {
-    refuse_at(node, origin, formatted("{} must be a table, such as [{}]", name, name));
+    const bool listed = name != "record" && std::ranges::contains(kLists, name);
+    refuse_at(node, origin,
+              listed ? formatted("{0} must be a list of tables, such as [[{0}]]", name)
+                     : formatted("{0} must be a table, such as [{0}]", name));
   } else {
-    // A record's number is ours, not the user's.
-    const size_t rest =
-        name.starts_with("record.") ? name.find_first_not_of(".0123456789", 6) : name.npos;
-    const std::string typed = rest == name.npos ? name : "record." + name.substr(rest);
+    // An entry's number is ours, not the user's.
+    const std::string typed = unnumbered(name);
     refuse_at(
         node, origin,
         formatted("unknown key \"{:.80}\"; did you mean \"{}\"?", typed, nearest_key(keys, typed)));

@@ -40,7 +40,12 @@ const Task* TaskRegistry::find(std::string_view name) const {
 }
 
 std::unique_ptr<Plan> TaskRegistry::plan(const Settings& settings, InputFiles& files) const {
-  return find(settings.get<std::string>("task"))->plan(settings, files);
+  const Task& task = *find(settings.get<std::string>("task"));
+  // It would be another model that the task took the records or the law for.
+  if (const auto key = task.takes_panel ? std::nullopt : settings.first_under("panel."))
+    settings.refuse(*key,
+                    formatted("is for the task \"simulate\": \"{}\" takes no panel", task.name));
+  return task.plan(settings, files);
 }
 
 RunKey TaskRegistry::run_key(const Settings& settings, InputFiles& files) const {
@@ -53,12 +58,13 @@ RunKey TaskRegistry::run_key(const Settings& settings, InputFiles& files) const 
   const SettingsUse& use = *settings.use;
   std::string text = std::to_string(kResultRevision);
   for (const std::string& table : use.tables) text += " " + table;
+  for (const std::string& list : settings.whole) text += " " + list;
   for (const auto& [name, setting] : settings.given) {
     const Key& key = settings.declared(name);
     const auto read = use.decisive.find(name);
     const bool decisive = read == use.decisive.end() ? setting.value != key.fallback : read->second;
     // Even as a default, "record.role" overrides "record.0.role".
-    if (name.starts_with("record.") || (decisive && name != "name"))
+    if (!list_of(name).empty() || (decisive && name != "name"))
       text += formatted("\n{}={}", name, content(key, setting.value));
   }
   return checksum(text);

@@ -87,6 +87,8 @@ struct Task {
   // The headline results for the console, without the run's number, settings and status. The
   // result may come from a file, and lack any field if the run failed.
   std::function<TableLines(const Result&)> table;
+
+  bool takes_panel = false;
 };
 
 // Task::plan, where the checks are in the constructor.

@@ -1,13 +1,15 @@
 #include "base/format.hpp"
-#include "decision/hail.hpp"
 #include "physics/adaptive.hpp"
 #include "physics/newmark.hpp"
 #include "physics/presets.hpp"
 #include "physics/trajectory.hpp"
 #include "saved/law_arrays.hpp"
 #include "tasks/common/outcome_report.hpp"
+#include "tasks/common/panel_setup.hpp"
 #include "tasks/common/result_rows.hpp"
 #include "tasks/common/table_cells.hpp"
+#include "tasks/simulate/panel.hpp"
+#include "tasks/simulate/strikes.hpp"
 
 namespace hailpinn {
 namespace {
@@ -17,7 +19,8 @@ KeyGroup simulate_keys() {
   // clang-format off
   return {.keys = {
     {"simulate.solver", choice, "The integrator.", "adaptive", {}, {"adaptive", "newmark"}},
-    {"simulate.tolerance", number, "Of each adaptive step.", kReferenceTolerance, {1e-14, 1e-2}},
+    {"simulate.tolerance", number, "Of each adaptive step, 1e-13 by default; or of a panel's peaks, 0.02 by "
+     "default.", {}, {1e-14, 0.5}},
     {"simulate.steps", integer, "Of Newmark's method.", int64_t{2000}, {1, kMostSteps / 2.0}},
     {"hail.diameter", numbers, "Stones for `simulate` to fire, in m.", {}, {0, 1, true}},
     {"hail.speed", choice, "That of IEC 61215, or of free fall.", "iec", {}, {"iec", "terminal"}},
@@ -26,37 +29,6 @@ KeyGroup simulate_keys() {
     {"hail.air_density", number, "In kg/m^3.", 1.225, kPositive},
   }};
   // clang-format on
-}
-
-// It is the same whatever else is listed.
-Strike strike_at(double v0, const Settings& settings, MeasuredLaw law, const Family& family) {
-  law.system = with_sign_width(law.system, settings, {family.u0, v0, v0, family.duration, {v0}});
-  return {std::move(law), family.shot(v0)};
-}
-
-std::vector<Strike> listed_speeds(const Settings& settings, const MeasuredLaw& law) {
-  const Family family = read_family(settings, law.system, false);
-  return column<Strike>(family.listed,
-                        [&](double v0) { return strike_at(v0, settings, law, family); });
-}
-
-std::vector<Strike> hailstones(const Settings& settings, const MeasuredLaw& law) {
-  if (!settings.has("hail.diameter")) settings.missing("hail.diameter");
-  if (const auto key = settings.first_under("conditions."))
-    settings.refuse(*key, "cannot be given with [hail], which sets the stone and its speed");
-  if (!law.system.mass)
-    settings.refuse("hail.diameter", "needs system.mass, the mass that the terms are per");
-  if (!law.system.unilateral())
-    settings.refuse("hail.diameter", "needs system.contact = \"unilateral\"");
-  std::vector<Strike> strikes;
-  for (const double diameter : settings.numbers("hail.diameter")) {
-    const double v0 = settings.get<std::string>("hail.speed") == "iec"
-                          ? iec_speed(diameter)
-                          : terminal_speed(diameter, settings.number("hail.drag"),
-                                           settings.number("hail.air_density"));
-    strikes.push_back(strike_at(v0, settings, with_striker(law, hailstone_mass(diameter)), {}));
-  }
-  return strikes;
 }
 
 // The worst over the shots, against the reference solver or, failing that, twice as many steps.
@@ -94,15 +66,16 @@ class Simulator final : public Plan {
   Simulator(const Settings& settings, InputFiles& files)
       : law_(read_measured_law(settings, files)),
         diameters_(settings.numbers("hail.diameter")),
-        strikes_(settings.first_under("hail.") ? hailstones(settings, law_)
-                                               : listed_speeds(settings, law_)),
+        strikes_(read_strikes(settings, law_)),
         report_(settings, strikes_[0]),
         newmark_(settings.get<std::string>("simulate.solver") == "newmark"),
         as_lists_(!diameters_.empty() ||
                   std::get_if<std::vector<double>>(settings.value("conditions.v0"))),
         steps_(settings.get<int64_t>("simulate.steps")),
-        tolerance_(settings.number("simulate.tolerance")),
+        tolerance_(settings.get("simulate.tolerance", kReferenceTolerance)),
         points_(curve_points(settings, strikes_.size())) {
+    if (tolerance_ > 1e-2)
+      settings.refuse("simulate.tolerance", "must be at most 0.01 without a panel");
     law_.system.law.sign_width = std::ranges::min(
         column(strikes_, [](const Strike& each) { return each.law.system.law.sign_width; }));
   }
@@ -174,6 +147,7 @@ TableLine outcome_line(const Entry& entry) {
 }
 
 TableLines table(const Result& result) {
+  if (result.find("frequencies")) return panel_table(result);
   const auto of_outcomes = [](const Field& field) {
     return field.name == "diameter" || field.name == "beyond_measured" ||
            field.name.ends_with("_chance") || field.name == "peak_force_sd";
@@ -190,10 +164,14 @@ TableLines table(const Result& result) {
   return lines;
 }
 
+std::unique_ptr<Plan> plan(const Settings& settings, InputFiles& files) {
+  return has_panel(settings) ? plan_panel(settings, files) : make_plan<Simulator>(settings, files);
+}
+
 }  // namespace
 
 Task simulate_task() {
-  return {"simulate", {system_keys, simulate_keys}, make_plan<Simulator>, table};
+  return {"simulate", {system_keys, simulate_keys, panel_keys}, plan, table, true};
 }
 
 }  // namespace hailpinn

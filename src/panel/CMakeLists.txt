@@ -1,0 +1,1 @@
+hailpinn_layer(panel USES kernels physics)

@@ -1,0 +1,148 @@
+#include "panel/readings.hpp"
+
+namespace hailpinn {
+namespace {
+
+using Eigen::VectorXd;
+using Series = std::vector<double>;
+
+const VectorXd& movement_of(const Plate& plate, int layer, bool back) {
+  const Laminate::Slice& slice = plate.laminate.slices[layer];
+  return back ? slice.back : slice.front;
+}
+
+// Of the parabola through a sample and its neighbours, at that sample.
+std::pair<double, double> slope_and_curvature(const Series& time, const Series& values, size_t i) {
+  const double before = time[i] - time[i - 1], after = time[i + 1] - time[i];
+  const double rise = (values[i] - values[i - 1]) / before,
+               next = (values[i + 1] - values[i]) / after;
+  return {(rise * after + next * before) / (before + after), 2 * (next - rise) / (before + after)};
+}
+
+}  // namespace
+
+GaugeReader::GaugeReader(const Plate& plate, const Gauge& gauge)
+    : direction_(gauge.kind <= Gauge::Kind::strain_y ? static_cast<int>(gauge.kind) : -1),
+      point_(plate.mesh.point(gauge.at)),
+      weights_(VectorXd::Zero(direction_ < 0 ? plate.moving() : plate.size())) {
+  const VectorXd& shares = direction_ < 0 ? plate.laminate.slices[gauge.layer].deflection
+                                          : movement_of(plate, gauge.layer, gauge.back);
+  for (int i = 0; i < shares.size(); ++i) {
+    const auto [field, derivative] = direction_ < 0 ? Strain{i, plate.mesh.in(0, &Side::value)}
+                                                    : plate.stretch(plate.movement(i), direction_);
+    plate.mesh.add_transposed(shares[i], derivative, point_.data(),
+                              &weights_[field * point_.size()]);
+  }
+}
+
+double GaugeReader::operator()(const Stepper& stepper) const {
+  const Strains* membrane = direction_ < 0 ? nullptr : stepper.membrane_strains();
+  return weights_.dot(stepper.fields().head(weights_.size())) +
+         (membrane ? point_.dot((*membrane)[direction_]) : 0);
+}
+
+StressWatch::StressWatch(const Plate& plate, PointGrid& grid)
+    : plate_(plate),
+      grid_(grid),
+      potential_(VectorXd::Zero(plate.mesh.size())),
+      principal_(grid.zeros()) {
+  strains_.fill(potential_);
+  values_.fill(principal_);
+  for (int layer = 0; layer < std::ssize(plate.panel.layers); ++layer) {
+    for (const bool back : {false, true}) {
+      if (plate.panel.layers[layer].glass) faces_.emplace_back(FacePeak{layer, back}, principal_);
+    }
+  }
+}
+
+void StressWatch::find_strains(const Stepper& stepper, const FacePeak& face) {
+  const Eigen::Index size = potential_.size();
+  const VectorXd &shares = movement_of(plate_, face.layer, face.back), &fields = stepper.fields();
+  for (const int c : {0, 1, 2}) {
+    if (const Strains* membrane = stepper.membrane_strains()) {
+      strains_[c] = (*membrane)[c];
+    } else {
+      strains_[c].setZero();
+    }
+  }
+  const auto add = [&](double factor, const Strain& strain, const double* all, int c) {
+    plate_.mesh.add(factor, strain.derivative, all + strain.field * size, strains_[c].data());
+  };
+  const int deflections = plate_.laminate.deflections;
+  potential_.setZero();
+  for (int i = 0; i < deflections; ++i) potential_ += shares[i] * fields.segment(i * size, size);
+  add(2, plate_.shear(plate_.movement(0), 0), potential_.data(), 2);
+  for (const int d : {0, 1}) {
+    add(1, plate_.stretch(plate_.movement(0), d), potential_.data(), d);
+    for (int i = deflections; i < shares.size(); ++i) {
+      add(shares[i], plate_.stretch(plate_.movement(i), d), fields.data(), d);
+      add(shares[i], plate_.shear(plate_.movement(i), d), fields.data(), 2);
+    }
+  }
+}
+
+double StressWatch::look(const Stepper& stepper, double time) {
+  times_.push_back(time);
+  double now = 0, ever = 0;
+  for (auto& [peak, highest, stresses] : faces_) {
+    find_strains(stepper, peak);
+    for (const int c : {0, 1, 2}) grid_.evaluate(strains_[c].data(), kStrainWaves[c], values_[c]);
+    const Layer& layer = plate_.panel.layers[peak.layer];
+    const auto mean = static_cast<float>(layer.young / (2 - 2 * layer.poisson)),
+               radius = static_cast<float>(layer.young / (2 + 2 * layer.poisson));
+    const auto xx = values_[0].array(), yy = values_[1].array(), xy = values_[2].array();
+    principal_ = mean * (xx + yy) + radius * ((xx - yy).square() + xy.square()).sqrt();
+    highest = highest.cwiseMax(principal_);
+    const double stress = stresses.emplace_back(principal_.maxCoeff());
+    if (stress > peak.stress) std::tie(peak.stress, peak.time) = std::pair(stress, time);
+    now = std::max(now, stress);
+    ever = std::max(ever, peak.stress);
+  }
+  return ever > 0 ? now / ever : 1;
+}
+
+void StressWatch::report(ShotResult& result) const {
+  // The points of the whole panel, and which of the grid each is.
+  std::array<std::vector<int>, 2> sources;
+  for (const int d : {0, 1}) {
+    const Series& points = grid_.rules[d].points;
+    Series& all = d == 0 ? result.stresses.x : result.stresses.y;
+    const int count = static_cast<int>(points.size());
+    for (int i = 0; i < (plate_.mesh.sides[d].mirrored ? 2 * count - 1 : count); ++i) {
+      const int source = sources[d].emplace_back(std::min(i, 2 * count - 2 - i));
+      all.push_back(i == source ? points[i] : plate_.panel.size[d] - points[source]);
+    }
+  }
+  for (const auto& [peak, highest, stresses] : faces_) {
+    FacePeak& face = result.faces.emplace_back(peak);
+    Eigen::Index row = 0, column = 0;
+    highest.leftCols(std::ssize(grid_.rules[1].points)).maxCoeff(&row, &column);
+    face.at = {grid_.rules[0].points[row], grid_.rules[1].points[column]};
+    face.stress = peak.stress > 0 ? peak_of(times_, stresses) : 0;
+    Series& values = result.stresses.values.emplace_back();
+    values.reserve(sources[0].size() * sources[1].size());
+    for (const int i : sources[0]) {
+      for (const int j : sources[1]) values.push_back(highest(i, j));
+    }
+  }
+}
+
+double peak_of(const Series& time, const Series& values) {
+  const size_t i =
+      std::ranges::max_element(values, {}, [](double x) { return std::abs(x); }) - values.begin();
+  if (i == 0 || i + 1 == values.size()) return std::abs(values[i]);
+  const auto [slope, curvature] = slope_and_curvature(time, values, i);
+  return std::abs(values[i] - (curvature != 0 ? slope * slope / (2 * curvature) : 0));
+}
+
+Series derivative_of(const Series& time, const Series& values) {
+  Series slopes(values.size());
+  for (size_t i = 1; i + 1 < values.size(); ++i) {
+    const auto [slope, curvature] = slope_and_curvature(time, values, i);
+    slopes[i] = slope;
+    slopes[i + 1] = slope + curvature * (time[i + 1] - time[i]);
+  }
+  return slopes;
+}
+
+}  // namespace hailpinn

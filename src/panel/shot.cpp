@@ -1,0 +1,151 @@
+#include "panel/shot.hpp"
+
+#include <numbers>
+
+#include "base/error.hpp"
+#include "base/format.hpp"
+#include "panel/frequencies.hpp"
+#include "panel/grading.hpp"
+#include "panel/march.hpp"
+
+namespace hailpinn {
+namespace {
+
+constexpr double kRefinement = 1.5;
+// These keep a shot within about 400 MB and a few minutes.
+constexpr double kMostWaves = 400, kMostBoundary = 3200, kMostWork = 4e9, kMostSamples = 1e7;
+
+// The change of the peaks from one level to the next. A gauge that reads next to nothing is held to
+// a share of what it would read at the stone.
+void compare(const Panel& panel, const std::vector<Gauge>& gauges, const Pulse& pulse,
+             const ShotResult& coarse, ShotResult& fine) {
+  fine.mesh_error = 0;
+  const auto weigh = [&](const std::string& name, double before, double now, double least = 0) {
+    const double change = now == before ? 0 : std::abs(now - before) / std::max(now, least);
+    if (change > fine.mesh_error)
+      std::tie(fine.mesh_error, fine.least_settled) = std::tie(change, name);
+  };
+  const FacePeak& worst = fine.worst_face();
+  weigh("peak_force", coarse.peak_force, fine.peak_force);
+  weigh("peak_deflection", coarse.peak_deflection, fine.peak_deflection);
+  weigh("peak_stress", coarse.worst_face().stress, worst.stress);
+  const double strain = worst.stress / panel.layers[worst.layer].young,
+               depth = fine.peak_deflection;
+  const std::array sizes{strain, strain, depth, depth / pulse.duration,
+                         depth / (pulse.duration * pulse.rise)};
+  for (size_t g = 0; g < gauges.size(); ++g) {
+    weigh("sensor " + gauges[g].name, coarse.gauge_peaks[g], fine.gauge_peaks[g],
+          0.03 * sizes[static_cast<int>(gauges[g].kind)]);
+  }
+  weigh("the energy balance", 1 + fine.energy_error, 1);
+}
+
+// What thin plies leave out. The factors bound the differences from 3D elasticity that were seen.
+double model_error(const Laminate& laminate, const Pulse& pulse, const ShotResult& result) {
+  const double h = laminate.struck_ply,
+               slender = h * laminate.wavenumber(std::numbers::pi / pulse.rise);
+  const double squeeze =
+      laminate.ignored_squeeze * result.peak_force / (std::numbers::pi * std::pow(pulse.radius, 2));
+  return 0.003 + 0.02 * std::min(h / pulse.radius, 1.0) * std::min(h / pulse.radius, 1.0) +
+         0.05 * slender * slender +
+         squeeze / (std::isnan(result.indentation) ? result.peak_deflection : result.indentation);
+}
+
+class Refinement {
+ public:
+  Refinement(const Panel& panel, const Impact& impact, const std::vector<Gauge>& gauges)
+      : laminate(panel), pulse(impact, laminate), panel_(panel), impact_(impact), gauges_(gauges) {}
+
+  Laminate laminate;
+  Pulse pulse;
+
+  [[nodiscard]] std::string excess(double level, double duration) const {
+    const Grading grading = grade(level);
+    const auto nx = static_cast<double>(grading.knots[0].size() + 4),
+               ny = static_cast<double>(grading.knots[1].size() + 4);
+    if (std::max(nx, ny) > kMostWaves)
+      return formatted("{:.0f} waves along a side, over the limit of {}", std::max(nx, ny),
+                       kMostWaves);
+    double boundary = 30 * level * level * static_cast<double>(panel_.clamps.size());
+    for (int e = 0; e < 4; ++e) {
+      if (panel_.edges[e] != Edge::simply_supported && !(e % 2 == 1 && grading.mirrored[e / 2]))
+        boundary += (e < 2 ? ny : nx) * static_cast<double>(laminate.along.rows());
+    }
+    if (boundary > kMostBoundary)
+      return formatted("{:.0f} unknowns at its supports, over the limit of {}", boundary,
+                       kMostBoundary);
+    const double steps = duration / Steps(pulse, level).longest;
+    if (steps * nx * ny * laminate.fields() > kMostWork ||
+        steps * static_cast<double>(3 + gauges_.size()) > kMostSamples)
+      return formatted("{:.2g} steps of {:.0f} waves", steps, nx * ny);
+    return "";
+  }
+
+  // The first fixes the duration for the rest.
+  std::optional<ShotResult> solve(double level, double latest, int frames) {
+    const Plate plate{panel_, laminate, grade(level).mesh()};
+    auto result = march(plate, impact_, gauges_, Steps(pulse, level), latest, frames);
+    if (result) impact_.duration = impact_.duration.value_or(result->time.back());
+    return result;
+  }
+
+ private:
+  [[nodiscard]] Grading grade(double level) const {
+    return grade_for_shot(panel_, laminate, impact_, gauges_, pulse, level);
+  }
+
+  const Panel& panel_;
+  Impact impact_;
+  const std::vector<Gauge>& gauges_;
+};
+
+}  // namespace
+
+ShotResult solve_shot(const Panel& panel, const Impact& impact, const std::vector<Gauge>& gauges,
+                      const ShotOptions& options) {
+  Refinement refinement(panel, impact, gauges);
+  // The deflection has peaked within half of the slowest period.
+  double latest = impact.duration.value_or(0);
+  if (!impact.duration) {
+    latest = refinement.pulse.end + 0.6 / (options.lowest_frequency > 0
+                                               ? options.lowest_frequency
+                                               : natural_frequencies(panel, 1)[0]);
+  }
+  std::optional<ShotResult> best;
+  for (double level = 1; refinement.excess(level, latest).empty(); level *= kRefinement) {
+    auto result = refinement.solve(level, latest, best ? options.frames : 0);
+    if (!result) continue;
+    latest = result->time.back();
+    result->model_error = model_error(refinement.laminate, refinement.pulse, *result);
+    if (best) compare(panel, gauges, refinement.pulse, *best, *result);
+    best = std::move(result);
+    if (getenv("PV"))
+      fprintf(stderr,
+              "L %.2f waves %d steps %zu T %.3g F %.5g w %.5g s %.5g g %.5g en %.1e err %.4f %s "
+              "(rise %.3g dur %.3g r %.3g)\n",
+              level, best->waves, best->time.size(), latest, best->peak_force,
+              best->peak_deflection, best->worst_face().stress,
+              best->gauge_peaks.empty() ? 0 : best->gauge_peaks[0], best->energy_error,
+              best->mesh_error, best->least_settled.c_str(), refinement.pulse.rise,
+              refinement.pulse.duration, refinement.pulse.radius);
+    if (best->mesh_error < std::max(options.tolerance - best->model_error, options.tolerance / 2))
+      break;
+  }
+  if (!best) throw Failure("the panel deflects too far, or moves for too long, to be followed");
+  return std::move(*best);
+}
+
+std::string too_large(const Panel& panel, const Impact& impact,
+                      const std::vector<Gauge>& gauges) try {
+  const Refinement refinement(panel, impact, gauges);
+  // Half a period of a strip across the panel, or of its backing, needs no solving.
+  const Laminate& laminate = refinement.laminate;
+  const double k = std::numbers::pi / std::ranges::min(panel.size);
+  const double stiffness = laminate.bending(k, kImpactRate) * std::pow(k, 4) + panel.backing;
+  const double swing = std::numbers::pi * std::sqrt(laminate.areal_mass() / stiffness);
+  return refinement.excess(kRefinement, impact.duration.value_or(refinement.pulse.end + swing));
+} catch (const Failure&) {
+  return "";  // the run will say so
+}
+
+}  // namespace hailpinn
