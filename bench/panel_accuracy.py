@@ -50,13 +50,13 @@ class Case:
         self.duration = 0.035 * self.diameter * r.uniform(0.7, 1.3)
         self.plies = [i for i, each in enumerate(self.layers) if each["young"] == 70e9]
 
-    def reference(self) -> list[float]:
+    def reference(self, steps: int = 1500, most: float = 0) -> list[float]:
         """The peaks of the force, the deflection and each strain."""
         from panel_oracle import Ice, strike
 
         ice = Ice(self.diameter, self.speed, self.strength)
-        most = 1200 if self.diameter > 0.03 else 1800
-        found = strike(self.layers, ice, self.duration, self.size, self.at, self.probe, 1500, most)
+        most = most or (1200 if self.diameter > 0.03 else 1800)
+        found = strike(self.layers, ice, self.duration, self.size, self.at, self.probe, steps, most)
         names = ("force", "deflection", *(f"strain_xx_{i}" for i in self.plies))
         return [float(np.abs(found[name]).max()) for name in names]
 

@@ -12,16 +12,17 @@ double P(const char* n, double d) {
 // A stretch with cells of a size, which grow with the distance from it.
 struct Zone {
   double low, high, cell;
+  double growth = 0.6;
 };
 
 // Evenly spaced in the integral of the density of cells.
-std::vector<double> knots_of(double length, const std::vector<Zone>& zones, double growth,
-                             double level) {
+std::vector<double> knots_of(double length, const std::vector<Zone>& zones, double level) {
   constexpr int kFewestCells = 2;
   const auto cell = [&](double x) {
     double least = length / kFewestCells;
     for (const Zone& zone : zones)
-      least = std::min(least, zone.cell + growth * std::max({zone.low - x, x - zone.high, 0.0}));
+      least =
+          std::min(least, zone.cell + zone.growth * std::max({zone.low - x, x - zone.high, 0.0}));
     return std::max(least / level, 1e-4 * length);
   };
   std::vector<double> places{0}, counts{0};
@@ -58,7 +59,7 @@ void add_supports(const Panel& panel, int d, const Place& from, double reach, do
 
 Grading grade_for_shot(const Panel& panel, const Laminate& laminate, const Impact& impact,
                        const std::vector<Gauge>& gauges, const Pulse& pulse, double level) {
-  const double rate = P("PW", 1.5) * std::numbers::pi / pulse.rise;
+  const double rate = P("PW", 2.5) * std::numbers::pi / pulse.rise;
   const double wavenumber = laminate.wavenumber(rate), wave_cell = std::numbers::pi / wavenumber;
   const double travel = impact.duration.value_or(INFINITY) * 2 * rate / wavenumber;
   Grading grading;
@@ -67,16 +68,20 @@ Grading grade_for_shot(const Panel& panel, const Laminate& laminate, const Impac
     grading.mirrored[d] = std::abs(at - side / 2) < kSamePlace && panel.symmetric(d);
     // A wave that the mesh cannot carry turns back, and must not return in time.
     double low = at - travel / 2, high = at + travel / 2;
-    std::vector<Zone> zones{{at - pulse.radius, at + pulse.radius, P("PD", 1.2) * pulse.radius}};
+    std::vector<Zone> zones{{at - pulse.radius, at + pulse.radius, P("PD", 0.6) * pulse.radius}};
     for (const Gauge& gauge : gauges) {
       const double x =
           grading.mirrored[d] ? std::min(gauge.at[d], side - gauge.at[d]) : gauge.at[d];
       low = std::min({low, x, (at + x - travel) / 2});
       high = std::max({high, x, (at + x + travel) / 2});
     }
-    zones.push_back({low, high, wave_cell});
+    // The shortest have spread thin by the time that they return from afar.
+    zones.push_back({low, high, P("PA", 2.5) * wave_cell});
+    const double near = P("PN", 4) * wave_cell;
+    zones.push_back(gauges.empty() ? Zone{at - near, at + near, wave_cell, P("PS", 0.1)}
+                                   : Zone{low, high, wave_cell});
     add_supports(panel, d, impact.at, travel, 1, zones);
-    grading.knots[d] = knots_of(side / (1 + grading.mirrored[d]), zones, P("PG", 0.6), level);
+    grading.knots[d] = knots_of(side / (1 + grading.mirrored[d]), zones, level);
   }
   return grading;
 }
@@ -90,7 +95,7 @@ Grading grade_for_modes(const Panel& panel) {
   for (const int d : {0, 1}) {
     std::vector<Zone> zones{{0, panel.size[d], P("PH", 0.7) * half_wave}};
     add_supports(panel, d, {}, INFINITY, 1.5, zones);
-    grading.knots[d] = knots_of(panel.size[d], zones, 0.8, 1);
+    grading.knots[d] = knots_of(panel.size[d], zones, 1);
   }
   return grading;
 }

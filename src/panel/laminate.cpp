@@ -139,15 +139,20 @@ Laminate::Laminate(const Panel& panel) {
     membrane_across += share * membrane_along * all[i++].poisson;
   }
   along = across = Eigen::MatrixXd::Zero(size, size);
-  mass.setZero(deflections, deflections);
+  mass = tilt_by_tilt = Eigen::MatrixXd::Zero(deflections, deflections);
+  tilt_by_movement.setZero(size, deflections);
   for (size_t i = 0; Slice& slice : slices) {
     const Layer& layer = all[i++];
     slice.front -= centre;
     slice.back -= centre;
-    const VectorXd middle = (slice.front + slice.back) / 2, tilt = slice.back - slice.front;
+    const VectorXd middle = (slice.front + slice.back) / 2, turn = slice.back - slice.front;
     const Eigen::MatrixXd own =
         plate_modulus(layer) * layer.thickness *
-        (middle.lazyProduct(middle.transpose()) + tilt.lazyProduct(tilt.transpose()) / 12);
+        (middle.lazyProduct(middle.transpose()) + turn.lazyProduct(turn.transpose()) / 12);
+    const VectorXd apart = slice.deflection - mean,
+                   pull = plate_modulus(layer) * layer.thickness * apart;
+    tilt_by_movement += middle.lazyProduct(pull.transpose());
+    tilt_by_tilt += apart.lazyProduct(pull.transpose());
     along += own;
     across += layer.poisson * own;
     mass += layer.density * layer.thickness *

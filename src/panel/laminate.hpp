@@ -44,6 +44,10 @@ struct Laminate {
 
   // Between the strains of two movements: along the same direction, and across.
   Eigen::MatrixXd along, across;
+  // Under large deflection, a squeeze gives each layer a slope of its own, and so a strain of its
+  // own. These are the stiffnesses between such strains, by deflection field, and the movements;
+  // and among them.
+  Eigen::MatrixXd tilt_by_movement, tilt_by_tilt;
   double membrane_along = 0, membrane_across = 0;
   Eigen::MatrixXd mass;        // per area, between deflection fields
   Eigen::VectorXd mean;        // the deflection whose slope stretches the panel

@@ -100,10 +100,11 @@ void find_peaks(const std::vector<Gauge>& gauges, ShotResult& result) {
 
 }  // namespace
 
-Steps::Steps(const Pulse& pulse, double level)
-    : first(pulse.rise / (P("PT", 8) * level)),
-      longest(std::max(first, pulse.duration / (P("PL", 8) * level)) * (1 + 1e-9)),
-      growth(1 / (P("PR", 16) * level)) {}
+Steps::Steps(const Pulse& pulse, bool has_gauges, double level)
+    : first(pulse.rise / (P("PT", 10) * level)),
+      longest(std::max(first, pulse.duration / ((has_gauges ? 16 : P("PL", 6)) * level)) *
+              (1 + 1e-9)),
+      growth(1 / (P("PR", 24) * level)) {}
 
 std::optional<ShotResult> march(const Plate& plate, const Impact& impact,
                                 const std::vector<Gauge>& gauges, const Steps& steps, double latest,
@@ -120,7 +121,8 @@ std::optional<ShotResult> march(const Plate& plate, const Impact& impact,
 
   ShotResult result{{0}, {0}, {0}, {gauges.size(), {0}}};
   Clock clock(steps, latest);
-  double stress = 1, deepest = 0, most_work = 0;
+  double stress = 1, deepest = 0, most_work = 1e-300;
+  const auto surplus = [&] { return (stepper.energy() - stepper.work()) / most_work; };
   for (int unseen = 0; !clock.over();) {
     check_interrupt();
     const double step = clock.next(drive.calm(), stepper.longest_step());
@@ -143,13 +145,14 @@ std::optional<ShotResult> march(const Plate& plate, const Impact& impact,
       unseen = 0;
     }
     most_work = std::max(most_work, stepper.work());
+    if (std::isnan(result.energy_error) && (drive.spent() || clock.over()))
+      result.energy_error = std::abs(surplus());
     if (std::abs(stepper.deflection()) > std::abs(deepest)) deepest = stepper.deflection();
     if (!impact.duration && drive.spent() && stress < 0.6 && stepper.deflection() / deepest < 0.25)
       break;
   }
   result.work = stepper.work();
-  result.energy_error = most_work > 0 ? std::abs(stepper.energy() - result.work) / most_work : 0;
-  if (!(result.energy_error < 0.5)) return std::nullopt;
+  if (!(surplus() < 0.05)) return std::nullopt;
   find_peaks(gauges, result);
   drive.report(result);
   watch.report(result);

@@ -11,7 +11,8 @@ struct Steps {
   double first, longest;
   double growth;  // a step may be this share of the time since the last event
 
-  Steps(const Pulse& pulse, double level);
+  // Gauges see waves that are too short to change the other peaks.
+  Steps(const Pulse& pulse, bool has_gauges, double level);
 };
 
 // Without a duration, it goes on until the panel has swung back under the stone and the stress has

@@ -34,7 +34,7 @@ void support(const Plate& plate, const Movement& movement, Structure& structure)
     }
     if (edge == Edge::free ||
         (edge == Edge::frame && !(movement.potential && movement.fields[0] > 0)))
-      structure.release(movement.fields[1 - direction], direction, end);
+      structure.release(movement.fields[1 - direction], direction, end, !movement.potential);
   });
 }
 
@@ -88,6 +88,18 @@ Springs mounts_and_clamps(const Plate& plate) {
   return springs;
 }
 
+// Calls visit(factor, strain, component). The deflections are summed first, and count as field 0.
+void for_each_strain(const Plate& plate, const Eigen::VectorXd& shares, auto visit) {
+  visit(2, plate.shear(plate.movement(0), 0), 2);
+  for (const int d : {0, 1}) {
+    visit(1, plate.stretch(plate.movement(0), d), d);
+    for (int i = plate.laminate.deflections; i < shares.size(); ++i) {
+      visit(shares[i], plate.stretch(plate.movement(i), d), d);
+      visit(shares[i], plate.shear(plate.movement(i), d), 2);
+    }
+  }
+}
+
 }  // namespace
 
 Movement Plate::movement(int index) const {
@@ -104,6 +116,28 @@ Strain Plate::stretch(const Movement& movement, int direction) const {
 Strain Plate::shear(const Movement& movement, int direction) const {
   return {movement.fields[direction],
           mesh.in(direction, movement.potential ? &Side::slope : &Side::value, &Side::slope)};
+}
+
+void Plate::add_strains(const Eigen::VectorXd& shares, const Eigen::VectorXd& fields,
+                        Eigen::VectorXd& work, Strains& sums) const {
+  const Index size = mesh.size();
+  work.setZero();
+  for (int i = 0; i < laminate.deflections; ++i) work += shares[i] * fields.segment(i * size, size);
+  for_each_strain(*this, shares, [&](double factor, const Strain& strain, int c) {
+    mesh.add(factor, strain.derivative,
+             strain.field == 0 ? work.data() : &fields[strain.field * size], sums[c].data());
+  });
+}
+
+void Plate::add_forces(const Eigen::VectorXd& shares, const Strains& stresses,
+                       Eigen::VectorXd& work, Eigen::VectorXd& sums) const {
+  const Index size = mesh.size();
+  work.setZero();
+  for_each_strain(*this, shares, [&](double factor, const Strain& strain, int c) {
+    mesh.add_transposed(factor, strain.derivative, stresses[c].data(),
+                        strain.field == 0 ? work.data() : &sums[strain.field * size]);
+  });
+  for (int i = 0; i < laminate.deflections; ++i) sums.segment(i * size, size) += shares[i] * work;
 }
 
 std::vector<std::pair<int, ArrayXd>> Plate::springs_of(int core) const {

@@ -14,6 +14,9 @@ struct Movement {
   bool potential;
 };
 
+// xx, yy and the engineering shear, as fields of sines, sines and cosines.
+using Strains = std::array<Eigen::VectorXd, 3>;
+
 // It refers to the panel and the laminate, and its structures refer to it.
 struct Plate {
   const Panel& panel;
@@ -29,6 +32,13 @@ struct Plate {
   [[nodiscard]] Strain stretch(const Movement& movement, int direction) const;
   // The two halves of its shear strain, where it has a potential too.
   [[nodiscard]] Strain shear(const Movement& movement, int direction) const;
+
+  // Adds the strains of a sum of the movements. `work` has the size of a field.
+  void add_strains(const Eigen::VectorXd& shares, const Eigen::VectorXd& fields,
+                   Eigen::VectorXd& work, Strains& sums) const;
+  // Its transpose.
+  void add_forces(const Eigen::VectorXd& shares, const Strains& stresses, Eigen::VectorXd& work,
+                  Eigen::VectorXd& sums) const;
 
   // A core's instantaneous stiffness by wave, for each of its fields.
   [[nodiscard]] std::vector<std::pair<int, Eigen::ArrayXd>> springs_of(int core) const;

@@ -23,6 +23,7 @@ std::pair<double, double> slope_and_curvature(const Series& time, const Series& 
 
 GaugeReader::GaugeReader(const Plate& plate, const Gauge& gauge)
     : direction_(gauge.kind <= Gauge::Kind::strain_y ? static_cast<int>(gauge.kind) : -1),
+      layer_(gauge.layer),
       point_(plate.mesh.point(gauge.at)),
       weights_(VectorXd::Zero(direction_ < 0 ? plate.moving() : plate.size())) {
   const VectorXd& shares = direction_ < 0 ? plate.laminate.slices[gauge.layer].deflection
@@ -36,9 +37,12 @@ GaugeReader::GaugeReader(const Plate& plate, const Gauge& gauge)
 }
 
 double GaugeReader::operator()(const Stepper& stepper) const {
-  const Strains* membrane = direction_ < 0 ? nullptr : stepper.membrane_strains();
-  return weights_.dot(stepper.fields().head(weights_.size())) +
-         (membrane ? point_.dot((*membrane)[direction_]) : 0);
+  double sum = weights_.dot(stepper.fields().head(weights_.size()));
+  if (const auto& membrane = stepper.membrane(); membrane && direction_ >= 0) {
+    for (size_t f = 0; const double share : membrane->shares(layer_))
+      sum += share * point_.dot(membrane->strains()[f++][direction_]);
+  }
+  return sum;
 }
 
 StressWatch::StressWatch(const Plate& plate, PointGrid& grid)
@@ -56,27 +60,13 @@ StressWatch::StressWatch(const Plate& plate, PointGrid& grid)
 }
 
 void StressWatch::find_strains(const Stepper& stepper, const FacePeak& face) {
-  const Eigen::Index size = potential_.size();
-  const VectorXd &shares = movement_of(plate_, face.layer, face.back), &fields = stepper.fields();
-  for (const int c : {0, 1, 2}) {
-    if (const Strains* membrane = stepper.membrane_strains()) {
-      strains_[c] = (*membrane)[c];
-    } else {
-      strains_[c].setZero();
-    }
-  }
-  const auto add = [&](double factor, const Strain& strain, const double* all, int c) {
-    plate_.mesh.add(factor, strain.derivative, all + strain.field * size, strains_[c].data());
-  };
-  const int deflections = plate_.laminate.deflections;
-  potential_.setZero();
-  for (int i = 0; i < deflections; ++i) potential_ += shares[i] * fields.segment(i * size, size);
-  add(2, plate_.shear(plate_.movement(0), 0), potential_.data(), 2);
-  for (const int d : {0, 1}) {
-    add(1, plate_.stretch(plate_.movement(0), d), potential_.data(), d);
-    for (int i = deflections; i < shares.size(); ++i) {
-      add(shares[i], plate_.stretch(plate_.movement(i), d), fields.data(), d);
-      add(shares[i], plate_.shear(plate_.movement(i), d), fields.data(), 2);
+  for (VectorXd& each : strains_) each.setZero();
+  plate_.add_strains(movement_of(plate_, face.layer, face.back), stepper.fields(), potential_,
+                     strains_);
+  if (const auto& membrane = stepper.membrane()) {
+    for (size_t f = 0; const double share : membrane->shares(face.layer)) {
+      for (const int c : {0, 1, 2}) strains_[c] += share * membrane->strains()[f][c];
+      ++f;
     }
   }
 }
@@ -130,9 +120,14 @@ void StressWatch::report(ShotResult& result) const {
 double peak_of(const Series& time, const Series& values) {
   const size_t i =
       std::ranges::max_element(values, {}, [](double x) { return std::abs(x); }) - values.begin();
-  if (i == 0 || i + 1 == values.size()) return std::abs(values[i]);
+  if (i < 2 || i + 2 >= values.size()) return std::abs(values[i]);
   const auto [slope, curvature] = slope_and_curvature(time, values, i);
-  return std::abs(values[i] - (curvature != 0 ? slope * slope / (2 * curvature) : 0));
+  // At a corner, such as where ice stops crushing, a parabola would overshoot.
+  const auto alike = [&](size_t other) {
+    return slope_and_curvature(time, values, other).second / curvature > 0.3;
+  };
+  const bool smooth = curvature != 0 && alike(i - 1) && alike(i + 1);
+  return std::abs(values[i] - (smooth ? slope * slope / (2 * curvature) : 0));
 }
 
 Series derivative_of(const Series& time, const Series& values) {

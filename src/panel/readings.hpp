@@ -15,6 +15,7 @@ class GaugeReader {
 
  private:
   int direction_;  // of a strain, or -1
+  int layer_;
   Eigen::VectorXd point_, weights_;
 };
 

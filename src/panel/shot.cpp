@@ -15,6 +15,10 @@ constexpr double kRefinement = 1.5;
 // These keep a shot within about 400 MB and a few minutes.
 constexpr double kMostWaves = 400, kMostBoundary = 3200, kMostWork = 4e9, kMostSamples = 1e7;
 
+double worst_strain(const Panel& panel, const ShotResult& result) {
+  return result.worst_face().stress / panel.layers[result.worst_face().layer].young;
+}
+
 // The change of the peaks from one level to the next. A gauge that reads next to nothing is held to
 // a share of what it would read at the stone.
 void compare(const Panel& panel, const std::vector<Gauge>& gauges, const Pulse& pulse,
@@ -25,12 +29,10 @@ void compare(const Panel& panel, const std::vector<Gauge>& gauges, const Pulse& 
     if (change > fine.mesh_error)
       std::tie(fine.mesh_error, fine.least_settled) = std::tie(change, name);
   };
-  const FacePeak& worst = fine.worst_face();
   weigh("peak_force", coarse.peak_force, fine.peak_force);
   weigh("peak_deflection", coarse.peak_deflection, fine.peak_deflection);
-  weigh("peak_stress", coarse.worst_face().stress, worst.stress);
-  const double strain = worst.stress / panel.layers[worst.layer].young,
-               depth = fine.peak_deflection;
+  weigh("peak_stress", coarse.worst_face().stress, fine.worst_face().stress);
+  const double strain = worst_strain(panel, fine), depth = fine.peak_deflection;
   const std::array sizes{strain, strain, depth, depth / pulse.duration,
                          depth / (pulse.duration * pulse.rise)};
   for (size_t g = 0; g < gauges.size(); ++g) {
@@ -41,14 +43,28 @@ void compare(const Panel& panel, const std::vector<Gauge>& gauges, const Pulse& 
 }
 
 // What thin plies leave out. The factors bound the differences from 3D elasticity that were seen.
-double model_error(const Laminate& laminate, const Pulse& pulse, const ShotResult& result) {
+double model_error(const Plate& plate, const Impact& impact, const std::vector<Gauge>& gauges,
+                   const Pulse& pulse, const ShotResult& result) {
+  const Laminate& laminate = plate.laminate;
   const double h = laminate.struck_ply,
-               slender = h * laminate.wavenumber(std::numbers::pi / pulse.rise);
+               wave = h * laminate.wavenumber(std::numbers::pi / pulse.rise);
+  const double strain = worst_strain(plate.panel, result);
+  double error = 0.003 + 0.025 * std::pow(std::min(h / pulse.radius, 1.0), 2) + 0.05 * wave * wave;
+  // Beside the disc, a strain errs by as much wherever it is in the thickness.
+  double magnified = 1;
+  for (size_t g = 0; const Gauge& gauge : gauges) {
+    const double peak = result.gauge_peaks[g++];
+    if (gauge.kind <= Gauge::Kind::strain_y &&
+        std::hypot(gauge.at[0] - impact.at[0], gauge.at[1] - impact.at[1]) < 2 * pulse.radius)
+      magnified = std::max(magnified, strain / std::max(peak, 0.3 * strain));
+  }
+  error *= magnified;
+  if (plate.panel.large && !laminate.cores.empty()) error += 1.5 * strain;
   const double squeeze =
       laminate.ignored_squeeze * result.peak_force / (std::numbers::pi * std::pow(pulse.radius, 2));
-  return 0.003 + 0.02 * std::min(h / pulse.radius, 1.0) * std::min(h / pulse.radius, 1.0) +
-         0.05 * slender * slender +
-         squeeze / (std::isnan(result.indentation) ? result.peak_deflection : result.indentation);
+  return error + (squeeze > 0
+                      ? squeeze / (impact.has_stone() ? result.indentation : result.peak_deflection)
+                      : 0);
 }
 
 class Refinement {
@@ -74,7 +90,7 @@ class Refinement {
     if (boundary > kMostBoundary)
       return formatted("{:.0f} unknowns at its supports, over the limit of {}", boundary,
                        kMostBoundary);
-    const double steps = duration / Steps(pulse, level).longest;
+    const double steps = duration / Steps(pulse, !gauges_.empty(), level).longest;
     if (steps * nx * ny * laminate.fields() > kMostWork ||
         steps * static_cast<double>(3 + gauges_.size()) > kMostSamples)
       return formatted("{:.2g} steps of {:.0f} waves", steps, nx * ny);
@@ -84,8 +100,11 @@ class Refinement {
   // The first fixes the duration for the rest.
   std::optional<ShotResult> solve(double level, double latest, int frames) {
     const Plate plate{panel_, laminate, grade(level).mesh()};
-    auto result = march(plate, impact_, gauges_, Steps(pulse, level), latest, frames);
-    if (result) impact_.duration = impact_.duration.value_or(result->time.back());
+    auto result =
+        march(plate, impact_, gauges_, Steps(pulse, !gauges_.empty(), level), latest, frames);
+    if (!result) return result;
+    impact_.duration = impact_.duration.value_or(result->time.back());
+    result->model_error = model_error(plate, impact_, gauges_, pulse, *result);
     return result;
   }
 
@@ -114,9 +133,9 @@ ShotResult solve_shot(const Panel& panel, const Impact& impact, const std::vecto
   std::optional<ShotResult> best;
   for (double level = 1; refinement.excess(level, latest).empty(); level *= kRefinement) {
     auto result = refinement.solve(level, latest, best ? options.frames : 0);
+    if (getenv("PV") && !result) fprintf(stderr, "unstable\n");
     if (!result) continue;
     latest = result->time.back();
-    result->model_error = model_error(refinement.laminate, refinement.pulse, *result);
     if (best) compare(panel, gauges, refinement.pulse, *best, *result);
     best = std::move(result);
     if (getenv("PV"))

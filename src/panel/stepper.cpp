@@ -1,20 +1,21 @@
 #include "panel/stepper.hpp"
 
 namespace hailpinn {
-namespace {
 
 using Eigen::ArrayXd;
 using Eigen::VectorXd;
 
-// Above the usual quarter, so that bending keeps the shortest waves stable under tension.
-constexpr double kBeta = 0.3;
-
-}  // namespace
-
-Stepper::Stepper(const Plate& plate, PointGrid& grid, const Place& at) : plate_(plate), at_(at) {
+Stepper::Stepper(const Plate& plate, PointGrid& grid, const Place& at)
+    : plate_(plate),
+      at_(at),
+      alpha_(plate.panel.large ? -0.1 : 0),
+      gamma_(0.5 - alpha_),
+      beta_(gamma_ / 2 + 0.05) {
   if (plate.panel.large) membrane_.emplace(plate, grid);
-  fields_ = before_ = response_ = VectorXd::Zero(plate.size());
-  predictor_ = speeds_ = accelerations_ = pull_ = VectorXd::Zero(plate.moving());
+  fields_ = before_ = response_ = pull_ = VectorXd::Zero(plate.size());
+  // The membrane needs the shear strains predicted too, if the plies strain each other.
+  const bool all = plate.panel.large && plate.laminate.deflections > 1;
+  predictor_ = speeds_ = accelerations_ = VectorXd::Zero(all ? plate.size() : plate.moving());
   disc_.resize(plate.mesh.size());
   const ArrayXd zero = ArrayXd::Zero(disc_.size());
   for (int c = 0; const Core& core : plate.laminate.cores) {
@@ -26,6 +27,8 @@ Stepper::Stepper(const Plate& plate, PointGrid& grid, const Place& at) : plate_(
     ++c;
   }
 }
+
+double Stepper::shift(double step) const { return (1 - alpha_) / (beta_ * step * step); }
 
 void Stepper::set_step(double step) {
   std::erase_if(by_step_,
@@ -45,9 +48,7 @@ void Stepper::set_step(double step) {
         factor -= share * (1 - own.back()[1]);
       }
     }
-    by_step_
-        .emplace(step,
-                 Equations{plate_.bending(1 / (kBeta * step * step), factors), factors, terms})
+    by_step_.emplace(step, Equations{plate_.bending(shift(step), factors), factors, terms})
         .first->second.structure.factorise();
   }
   equations_ = &by_step_.at(step);
@@ -63,15 +64,16 @@ Give Stepper::predict(double step, double radius) {
   }
   before_.swap(fields_);
   predictor_ =
-      before_.head(plate_.moving()) + step * (speeds_ + (0.5 - kBeta) * step * accelerations_);
-  speeds_ += step / 2 * accelerations_;
+      before_.head(speeds_.size()) + step * (speeds_ + (0.5 - beta_) * step * accelerations_);
+  speeds_ += (1 - gamma_) * step * accelerations_;
   fields_.setZero();
   if (membrane_) {
     pull_.setZero();
     membrane_->step(predictor_, pull_);
-    fields_.head(pull_.size()) = pull_;
+    fields_ = pull_;
   }
-  plate_.add_momenta(1 / (kBeta * step * step), predictor_.data(), fields_.data());
+  inertia_ = shift(step) * predictor_ - alpha_ * accelerations_;
+  plate_.add_momenta(1, inertia_.data(), fields_.data());
   for (const Memory& memory : memories_) {
     auto forces = fields_.segment(memory.first, disc_.size()).array();
     const auto& prony = plate_.laminate.cores[memory.core].prony;
@@ -85,7 +87,7 @@ Give Stepper::predict(double step, double radius) {
   equations_->structure.solve(fields_);
 
   const auto mean = [&](const VectorXd& all) { return disc_.dot(all.head(disc_.size())); };
-  const double free = mean(fields_), compliance = mean(response_), rate = 1 / (2 * kBeta * step);
+  const double free = mean(fields_), compliance = mean(response_), rate = gamma_ / (beta_ * step);
   return {free, mean(speeds_) + rate * (free - mean(predictor_)), compliance, rate * compliance};
 }
 
@@ -108,28 +110,30 @@ void Stepper::remember() {
 
 void Stepper::finish(double force) {
   if (force != 0) fields_ += force * response_;
-  accelerations_ = (fields_.head(plate_.moving()) - predictor_) * (1 / (kBeta * step_ * step_));
-  speeds_ += step_ / 2 * accelerations_;
+  accelerations_ = (fields_.head(speeds_.size()) - predictor_) * (1 / (beta_ * step_ * step_));
+  speeds_ += gamma_ * step_ * accelerations_;
   remember();
   deflection_ = disc_.dot(fields_.head(disc_.size()));
   work_ += (force + force_) / 2 * (deflection_ - disc_.dot(before_.head(disc_.size())));
   force_ = force;
 }
 
-// For a wave of any length, 4 mass / step^2 + (4 beta - 1) D k^4 must outweigh tension x k^2.
+// For a wave of any length, 4 mass / step^2 + (4 beta - 2 gamma) D k^4 must outweigh tension x k^2.
 double Stepper::longest_step() const {
   const Laminate& laminate = plate_.laminate;
   constexpr double kSafety = 0.7;
-  return kSafety * 4 * std::sqrt((4 * kBeta - 1) * laminate.ply_bending * laminate.areal_mass()) /
+  return kSafety * 4 *
+         std::sqrt((4 * beta_ - 2 * gamma_) * laminate.ply_bending * laminate.areal_mass()) /
          (membrane_ ? std::max(membrane_->tension(), 0.0) : 0);
 }
 
 // The elastic energy of bending is half the work of the forces that it balances.
 double Stepper::energy() const {
-  VectorXd momenta = VectorXd::Zero(plate_.moving()), balanced = pull_;
+  VectorXd momenta = VectorXd::Zero(speeds_.size()), balanced = pull_;
   plate_.add_momenta(1, speeds_.data(), momenta.data());
-  plate_.add_momenta(-1, accelerations_.data(), balanced.data());
-  double twice = momenta.dot(speeds_) + balanced.dot(fields_.head(balanced.size()));
+  plate_.add_momenta(1, inertia_.data(), balanced.data());
+  plate_.add_momenta(-shift(step_), fields_.data(), balanced.data());
+  double twice = momenta.dot(speeds_) + balanced.dot(fields_);
   for (const Memory& memory : memories_)
     twice -= memory.force.matrix().dot(fields_.segment(memory.first, disc_.size()));
   return force_ * deflection_ / 2 +

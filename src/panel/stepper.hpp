@@ -1,7 +1,7 @@
 #pragma once
 
-// A plate in time, by Newmark's method. The membrane acts on the predictor, so each step is one
-// solve with a matrix that stays.
+// A plate in time, by Bossak's form of Newmark's method. The membrane acts on the predictor, so
+// each step is one solve with a matrix that stays.
 
 #include "panel/membrane.hpp"
 #include "panel/stone.hpp"
@@ -18,9 +18,7 @@ class Stepper {
   void finish(double force);
 
   [[nodiscard]] const Eigen::VectorXd& fields() const { return fields_; }
-  [[nodiscard]] const Strains* membrane_strains() const {
-    return membrane_ ? &membrane_->strains() : nullptr;
-  }
+  [[nodiscard]] const std::optional<Membrane>& membrane() const { return membrane_; }
   [[nodiscard]] double deflection() const { return deflection_; }  // over the disc
   // Beyond it, the tension as it now is would make the method unstable.
   [[nodiscard]] double longest_step() const;
@@ -43,17 +41,22 @@ class Stepper {
         terms;  // what each keeps of its strain, and of a change
   };
 
+  [[nodiscard]] double shift(double step) const;
   void set_step(double step);
   void remember();
 
   const Plate& plate_;
   Place at_;
+  // Under tension, waves that are too quick for the step would build up. Alpha damps them, and a
+  // beta above its least value lets bending keep them stable.
+  double alpha_, gamma_, beta_;
   std::optional<Membrane> membrane_;
   std::map<double, Equations> by_step_;
   Equations* equations_ = nullptr;
   std::vector<Memory> memories_;
   double step_ = 0, radius_ = 0, force_ = 0, deflection_ = 0, work_ = 0, core_work_ = 0;
   Eigen::VectorXd fields_, before_, predictor_, speeds_, accelerations_;
+  Eigen::VectorXd inertia_;          // what the past adds to the step's forces, per mass
   Eigen::VectorXd pull_;             // of the membrane
   Eigen::VectorXd disc_, response_;  // to a unit force on it
 };

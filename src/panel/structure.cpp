@@ -39,8 +39,8 @@ void Structure::add(const ArrayXd& factors, int a, int b) {
   if (a >= b) block(a, b) += factors;
 }
 
-void Structure::release(int field, int direction, int end) {
-  Family edge{field, kInside};
+void Structure::release(int field, int direction, int end, bool slides) {
+  Family edge{field, kInside, 0, slides};
   edge.ends[direction] = end;
   for (size_t f = 0, count = families_.size(); f < count; ++f) {
     Family corner = families_[f];
@@ -198,6 +198,8 @@ void Structure::factorise() {
     solve_inside(ties.data(), inside_.data());
     for (const Family* a = families_.data(); a <= &b; ++a) join(*a, b, inside_);
     schur_.diagonal().segment(b.first, b.count).array() -= b.compliance;
+    // Where two edges meet, a slide along either gives the corner the same shear strain.
+    if (b.slides) schur_.diagonal().segment(b.first, b.count) *= 1 + 1e-9;
   }
   join_springs();
   if (!eliminate(schur_, values_, size)) fail();

@@ -30,8 +30,9 @@ class Structure {
   void add(double factor, const Strain& a, const Strain& b);
   // The same by wave, for the values of two fields.
   void add(const Eigen::ArrayXd& factors, int a, int b);
-  // Lets a field of sines in that direction have values at an end.
-  void release(int field, int direction, int end);
+  // Lets a field of sines in that direction have values at an end. It `slides` if it is a
+  // movement along that edge.
+  void release(int field, int direction, int end, bool slides);
   // Holds a strain of cosines in that direction at an end, by a spring along the edge.
   void restrain(const Strain& strain, int direction, int end, double compliance);
   void attach(Springs springs);
@@ -52,6 +53,7 @@ class Structure {
     int field;                // from fields_ on, the force of a restraint
     std::array<int, 2> ends;  // by direction; -1 for all of its waves
     double compliance = 0;
+    bool slides = false;
     int first = 0, count = 0;
     std::vector<std::pair<int, Eigen::ArrayXd>> ties;  // by wave, to the fields that it meets
   };
