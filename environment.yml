@@ -36,6 +36,7 @@ dependencies:
   - xarray=2026.9
   - pandas=3.0
   - matplotlib-base=3.11
+  - pillow=12.3
   - jinja2=3.1
   - ruff=0.16
   - mypy=1.20

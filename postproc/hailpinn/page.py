@@ -19,7 +19,7 @@ MOST_CHARACTERS = 300  # of a cell
 MOST_LISTED = 20_000
 MOST_EMBEDDED = 1_000_000  # bytes of a table or study to download
 
-_TYPES = {"svg": "image/svg+xml", "pdf": "application/pdf"}
+_TYPES = {"svg": "image/svg+xml", "pdf": "application/pdf", "gif": "image/gif"}
 _FONTS = b"Inter, system-ui, 'Segoe UI', Roboto, Helvetica, Arial, sans-serif"
 
 
@@ -91,5 +91,7 @@ def _description(study: str) -> str:
 def _notes(results: Results) -> Iterator[str]:
     if re.search(r'preset" = [^\n]*"(soft|medium|hard)"', results.resolved):
         yield "The soft, medium and hard substrates are stand-ins, not measurements."
+    if "frequencies" in results.runs:
+        yield "The named encapsulants, frame, clamps and backings, and the strength of ice, are stand-ins."
     if "worst_error" in results.runs:
         yield "Where a truth is given, the records are synthetic."

@@ -8,7 +8,7 @@ from multiprocessing import get_context
 from pathlib import Path
 from typing import Any, TypeVar
 
-from hailpinn import page
+from hailpinn import page, paraview
 from hailpinn.figures import Figure
 from hailpinn.files import write_whole
 from hailpinn.results import InputError, Results
@@ -17,7 +17,7 @@ from hailpinn.section import Block, Fold, Section
 from hailpinn.sections import TASKS, campaign, other, sweep
 from hailpinn.tables import Table
 
-FORMATS = ("pdf", "png", "csv", "tex")
+FORMATS = ("pdf", "png", "csv", "tex", "vtk")
 MOST_CHOSEN = 12
 
 T = TypeVar("T")
@@ -39,7 +39,7 @@ class Report:
             raise InputError(f"at most {MOST_CHOSEN} runs can be drawn in one report")
         if absent := [run for run in runs if run not in results.runs.index]:
             raise InputError(f"{results.path}: holds no run {absent[0]}")
-        self.results, self._processes = results, processes
+        self.results, self._chosen, self._processes = results, runs, processes
         self.faults: list[str] = []
         self._files: dict[str, Files] = {}
         self.sections: list[Section] = []
@@ -62,11 +62,15 @@ class Report:
         write_whole(path, self.html().encode(errors="replace"))
 
     def export(self, folder: str | os.PathLike[str], formats: Sequence[str] = FORMATS) -> None:
-        """Saves every figure and every table, in full, in each of these formats."""
+        """Saves every figure and every table, in full, in each of these formats, and a panel's fields as VTK."""
         Path(folder).mkdir(parents=True, exist_ok=True)
         for kind in {"csv", "tex"}.intersection(formats):
             for name, table in self.tables.items():
                 table.save(Path(folder, f"{name}.{kind}"))
+        if "vtk" in formats and "panel" in self.results.groups:
+            for run in self._chosen or Runs(self.results, "panel").sample(MOST_CHOSEN, "peak_stress"):
+                for name, content in paraview.files(self.results, run):
+                    write_whole(Path(folder, name), content)
         kinds = {"pdf", "png"}.intersection(formats)
         for name, files in self._render(kinds).items() if kinds else []:
             for kind in kinds:

@@ -28,8 +28,10 @@ KEY_UNITS = {
 
 
 def kinds_of(results: Results) -> pd.Series:
-    """By run: its task, or the model of an operator, which has a section of its own."""
+    """By run: its task, or the model of an operator or a panel, which have sections of their own."""
     task = results.runs["task"]
+    if "frequencies" in results.runs:
+        task = task.where(results.runs["frequencies"].isna(), "panel")
     model = results.runs.get("model", task)
     return model.where(model.fillna("") != "", task)
 

@@ -16,6 +16,16 @@ class Listing:
 
 
 @dataclass
+class Film:
+    """An animation."""
+
+    name: str
+    title: str
+    caption: str
+    gif: bytes
+
+
+@dataclass
 class Fold:
     """Blocks under a heading, which the reader can open and close."""
 
@@ -25,7 +35,7 @@ class Fold:
 
 
 # A string is a paragraph. An empty string or table is left out, and so is None.
-Block: TypeAlias = str | Table | Figure | Listing | Fold | None
+Block: TypeAlias = str | Table | Figure | Film | Listing | Fold | None
 
 
 @dataclass

@@ -4,10 +4,9 @@
 
 namespace hailpinn {
 namespace {
-double P(const char* n, double d) {
-  const char* e = getenv(n);
-  return e ? atof(e) : d;
-}
+
+// In m, at the coarsest level: beside an edge that resists turning, on a clamp, and at a mount.
+constexpr double kEdgeCell = 0.02, kClampCell = 0.02, kMountCell = 0.08;
 
 // A stretch with cells of a size, which grow with the distance from it.
 struct Zone {
@@ -51,15 +50,15 @@ void add_supports(const Panel& panel, int d, const Place& from, double reach, do
     if (std::hypot(gap(0), gap(1)) < reach) zones.push_back({low[d], high[d], coarsening * cell});
   };
   for (const auto& [low, high, stiffness] : panel.clamps)
-    add(low, high, std::max(P("PC", 0.5) * (high[d] - low[d]), P("PM", 0.02)));
-  for (const Place& mount : panel.frame.mounts) add(mount, mount, P("PF", 0.08));
+    add(low, high, std::max(0.5 * (high[d] - low[d]), kClampCell));
+  for (const Place& mount : panel.frame.mounts) add(mount, mount, kMountCell);
 }
 
 }  // namespace
 
 Grading grade_for_shot(const Panel& panel, const Laminate& laminate, const Impact& impact,
                        const std::vector<Gauge>& gauges, const Pulse& pulse, double level) {
-  const double rate = P("PW", 2.5) * std::numbers::pi / pulse.rise;
+  const double rate = 2.5 * std::numbers::pi / pulse.rise;
   const double wavenumber = laminate.wavenumber(rate), wave_cell = std::numbers::pi / wavenumber;
   const double travel = impact.duration.value_or(INFINITY) * 2 * rate / wavenumber;
   Grading grading;
@@ -68,7 +67,7 @@ Grading grade_for_shot(const Panel& panel, const Laminate& laminate, const Impac
     grading.mirrored[d] = std::abs(at - side / 2) < kSamePlace && panel.symmetric(d);
     // A wave that the mesh cannot carry turns back, and must not return in time.
     double low = at - travel / 2, high = at + travel / 2;
-    std::vector<Zone> zones{{at - pulse.radius, at + pulse.radius, P("PD", 0.6) * pulse.radius}};
+    std::vector<Zone> zones{{at - pulse.radius, at + pulse.radius, 0.35 * pulse.radius}};
     for (const Gauge& gauge : gauges) {
       const double x =
           grading.mirrored[d] ? std::min(gauge.at[d], side - gauge.at[d]) : gauge.at[d];
@@ -76,11 +75,16 @@ Grading grade_for_shot(const Panel& panel, const Laminate& laminate, const Impac
       high = std::max({high, x, (at + x + travel) / 2});
     }
     // The shortest have spread thin by the time that they return from afar.
-    zones.push_back({low, high, P("PA", 2.5) * wave_cell});
-    const double near = P("PN", 4) * wave_cell;
-    zones.push_back(gauges.empty() ? Zone{at - near, at + near, wave_cell, P("PS", 0.1)}
+    zones.push_back({low, high, 2.5 * wave_cell});
+    const double near = 4 * wave_cell;
+    zones.push_back(gauges.empty() ? Zone{at - near, at + near, wave_cell, 0.1}
                                    : Zone{low, high, wave_cell});
     add_supports(panel, d, impact.at, travel, 1, zones);
+    for (const int end : {0, 1}) {
+      const Edge edge = panel.edge(d, end);
+      if ((edge == Edge::clamped || edge == Edge::frame) && std::abs(end * side - at) < travel)
+        zones.emplace_back(end * side, end * side, kEdgeCell, 1);
+    }
     grading.knots[d] = knots_of(side / (1 + grading.mirrored[d]), zones, level);
   }
   return grading;
@@ -93,7 +97,7 @@ Grading grade_for_modes(const Panel& panel) {
                                     std::ranges::max(panel.size) / (12 + supports));
   Grading grading;
   for (const int d : {0, 1}) {
-    std::vector<Zone> zones{{0, panel.size[d], P("PH", 0.7) * half_wave}};
+    std::vector<Zone> zones{{0, panel.size[d], 0.7 * half_wave}};
     add_supports(panel, d, {}, INFINITY, 1.5, zones);
     grading.knots[d] = knots_of(panel.size[d], zones, 1);
   }

@@ -33,6 +33,7 @@ std::array<std::vector<double>, 2> map_lines(const Panel& panel) {
     for (const double x : supports) {
       for (const double beside : {-0.07, 0.07}) add(x + beside, 0.04);
     }
+    for (const double share : {0.2, 0.35}) from_both_edges(share * side, 0.1 * side);
     std::ranges::sort(own);
   }
   return lines;

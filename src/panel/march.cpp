@@ -5,10 +5,6 @@
 
 namespace hailpinn {
 namespace {
-double P(const char* n, double d) {
-  const char* e = getenv(n);
-  return e ? atof(e) : d;
-}
 
 // The struck face's deflection on an even grid, at times that begin close together, as the wave
 // sets out.
@@ -101,10 +97,9 @@ void find_peaks(const std::vector<Gauge>& gauges, ShotResult& result) {
 }  // namespace
 
 Steps::Steps(const Pulse& pulse, bool has_gauges, double level)
-    : first(pulse.rise / (P("PT", 10) * level)),
-      longest(std::max(first, pulse.duration / ((has_gauges ? 16 : P("PL", 6)) * level)) *
-              (1 + 1e-9)),
-      growth(1 / (P("PR", 24) * level)) {}
+    : first(pulse.rise / (10 * level)),
+      longest(std::max(first, pulse.duration / ((has_gauges ? 16 : 6) * level)) * (1 + 1e-9)),
+      growth(1 / (24 * level)) {}
 
 std::optional<ShotResult> march(const Plate& plate, const Impact& impact,
                                 const std::vector<Gauge>& gauges, const Steps& steps, double latest,

@@ -30,7 +30,7 @@ void support(const Plate& plate, const Movement& movement, Structure& structure)
     if (edge == Edge::clamped) {
       const Derivative outward =
           plate.mesh.in(direction, movement.potential ? &Side::slope : &Side::value);
-      structure.restrain({movement.fields[direction], outward}, direction, end, 0);
+      structure.restrain({{1, {movement.fields[direction], outward}}}, direction, end, 0);
     }
     if (edge == Edge::free ||
         (edge == Edge::frame && !(movement.potential && movement.fields[0] > 0)))
@@ -50,9 +50,10 @@ void add_frame(const Plate& plate, double shift, Structure& structure) {
     };
     structure.add(frame.bending, of_edge(&Side::curvature), of_edge(&Side::curvature));
     structure.add(shift * frame.mass, of_edge(&Side::value), of_edge(&Side::value));
-    if (frame.torsion > 0)
-      structure.restrain({0, plate.mesh.in(0, &Side::slope, &Side::slope)}, direction, end,
-                         1 / frame.torsion);
+    std::vector<std::pair<double, Strain>> twist;
+    for (int field = 0; const double share : plate.laminate.mean)
+      twist.emplace_back(share, plate.shear(plate.movement(field++), 0));
+    if (frame.torsion > 0) structure.restrain(twist, direction, end, 1 / frame.torsion);
   });
 }
 

@@ -11,7 +11,7 @@
 namespace hailpinn {
 namespace {
 
-constexpr double kRefinement = 1.5;
+constexpr double kRefinement = 1.5, kFirstError = 0.03;
 // These keep a shot within about 400 MB and a few minutes.
 constexpr double kMostWaves = 400, kMostBoundary = 3200, kMostWork = 4e9, kMostSamples = 1e7;
 
@@ -23,7 +23,9 @@ double worst_strain(const Panel& panel, const ShotResult& result) {
 // a share of what it would read at the stone.
 void compare(const Panel& panel, const std::vector<Gauge>& gauges, const Pulse& pulse,
              const ShotResult& coarse, ShotResult& fine) {
-  fine.mesh_error = 0;
+  // Two levels may agree by chance, but the error hardly falls faster than this.
+  fine.mesh_error = (std::isnan(coarse.mesh_error) ? kFirstError : coarse.mesh_error) / 4;
+  fine.least_settled = coarse.least_settled;
   const auto weigh = [&](const std::string& name, double before, double now, double least = 0) {
     const double change = now == before ? 0 : std::abs(now - before) / std::max(now, least);
     if (change > fine.mesh_error)
@@ -55,7 +57,7 @@ double model_error(const Plate& plate, const Impact& impact, const std::vector<G
   for (size_t g = 0; const Gauge& gauge : gauges) {
     const double peak = result.gauge_peaks[g++];
     if (gauge.kind <= Gauge::Kind::strain_y &&
-        std::hypot(gauge.at[0] - impact.at[0], gauge.at[1] - impact.at[1]) < 2 * pulse.radius)
+        std::hypot(gauge.at[0] - impact.at[0], gauge.at[1] - impact.at[1]) < 1.3 * pulse.radius)
       magnified = std::max(magnified, strain / std::max(peak, 0.3 * strain));
   }
   error *= magnified;
@@ -130,28 +132,20 @@ ShotResult solve_shot(const Panel& panel, const Impact& impact, const std::vecto
                                                ? options.lowest_frequency
                                                : natural_frequencies(panel, 1)[0]);
   }
-  std::optional<ShotResult> best;
+  ShotResult best;
   for (double level = 1; refinement.excess(level, latest).empty(); level *= kRefinement) {
-    auto result = refinement.solve(level, latest, best ? options.frames : 0);
-    if (getenv("PV") && !result) fprintf(stderr, "unstable\n");
+    const bool first = best.time.empty();
+    auto result = refinement.solve(level, latest, first ? 0 : options.frames);
     if (!result) continue;
     latest = result->time.back();
-    if (best) compare(panel, gauges, refinement.pulse, *best, *result);
-    best = std::move(result);
-    if (getenv("PV"))
-      fprintf(stderr,
-              "L %.2f waves %d steps %zu T %.3g F %.5g w %.5g s %.5g g %.5g en %.1e err %.4f %s "
-              "(rise %.3g dur %.3g r %.3g)\n",
-              level, best->waves, best->time.size(), latest, best->peak_force,
-              best->peak_deflection, best->worst_face().stress,
-              best->gauge_peaks.empty() ? 0 : best->gauge_peaks[0], best->energy_error,
-              best->mesh_error, best->least_settled.c_str(), refinement.pulse.rise,
-              refinement.pulse.duration, refinement.pulse.radius);
-    if (best->mesh_error < std::max(options.tolerance - best->model_error, options.tolerance / 2))
+    if (!first) compare(panel, gauges, refinement.pulse, best, *result);
+    best = std::move(*result);
+    if (best.mesh_error < std::max(options.tolerance - best.model_error, options.tolerance / 2))
       break;
   }
-  if (!best) throw Failure("the panel deflects too far, or moves for too long, to be followed");
-  return std::move(*best);
+  if (best.time.empty())
+    throw Failure("the panel deflects too far, or moves for too long, to be followed");
+  return best;
 }
 
 std::string too_large(const Panel& panel, const Impact& impact,

@@ -51,11 +51,14 @@ void Structure::release(int field, int direction, int end, bool slides) {
   families_.push_back(edge);
 }
 
-void Structure::restrain(const Strain& strain, int direction, int end, double compliance) {
+void Structure::restrain(const std::vector<std::pair<double, Strain>>& sum, int direction, int end,
+                         double compliance) {
   Strain force{fields_ + forces_++, mesh_.in(direction, &Side::value)};
   (direction == 0 ? force.derivative.x : force.derivative.y) = &mesh_.sides[direction].trace[end];
-  add(1, force, strain);
-  add(1, strain, force);
+  for (const auto& [factor, strain] : sum) {
+    add(factor, force, strain);
+    add(factor, strain, force);
+  }
   families_.emplace_back(force.field, kInside, compliance).ends[direction] = end;
 }
 

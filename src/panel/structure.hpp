@@ -33,8 +33,9 @@ class Structure {
   // Lets a field of sines in that direction have values at an end. It `slides` if it is a
   // movement along that edge.
   void release(int field, int direction, int end, bool slides);
-  // Holds a strain of cosines in that direction at an end, by a spring along the edge.
-  void restrain(const Strain& strain, int direction, int end, double compliance);
+  // Holds a sum of strains of cosines in that direction at an end, by a spring along the edge.
+  void restrain(const std::vector<std::pair<double, Strain>>& sum, int direction, int end,
+                double compliance);
   void attach(Springs springs);
 
   [[nodiscard]] int boundary_size() const;

@@ -73,13 +73,16 @@ def test_the_demo_gives_every_figure_and_table_in_every_format(hailpinn):
         "campaign-timeline",
     }
     exported = {path.name: path.read_bytes() for path in (hailpinn.folder / "out").iterdir()}
-    assert set(exported) == {name for name in page.files if not name.endswith((".toml", ".sh"))}
+    fields = {name for name in exported if name.endswith((".vtr", ".pvd"))}
+    assert {"panel-5-stress.vtr", "panel-5-wave.pvd"} <= fields
+    linked = {name for name in page.files if not name.endswith((".toml", ".sh"))}
+    assert set(exported) - fields == linked
     for name in figures:
         assert page.files[f"{name}.pdf"].startswith(b"%PDF")
         assert exported[f"{name}.pdf"].startswith(b"%PDF")
         assert exported[f"{name}.png"].startswith(b"\x89PNG")
     assert re.search(r"Time \(ms\).*Displacement \(mm\)", page.images[0], re.DOTALL)
-    assert "All 5 runs are ok" in page.text and "stand-ins" in page.text
+    assert "All 6 runs are ok" in page.text and "stand-ins" in page.text
     assert "Needs attention" not in page.text
     errors = [float(row["Error"]) for row in page.table("train-errors")]
     assert errors == [run["relative_l2"] for run in runs[:4]]

@@ -2,10 +2,11 @@
 
 from types import ModuleType
 
-from hailpinn.sections import assess, deeponet, design, discover, fno, identify, simulate, train
+from hailpinn.sections import assess, deeponet, design, discover, fno, identify, panel, simulate, train
 
 TASKS: dict[str, ModuleType] = {
     "simulate": simulate,
+    "panel": panel,
     "train": train,
     "deeponet": deeponet,
     "fno": fno,
