@@ -1,5 +1,6 @@
 #include "panel/laminate.hpp"
 
+#include <numeric>
 #include <span>
 
 namespace hailpinn {
@@ -114,6 +115,7 @@ Laminate::Laminate(const Panel& panel) {
 
   const int size = deflections + static_cast<int>(cores.size());
   VectorXd face = VectorXd::Zero(size), ply = VectorXd::Unit(size, 0);
+  std::vector<double> plies;  // their bending stiffnesses
   for (int r = 0; const Layers run : runs) {
     const Core* core = r % 2 == 1 ? &cores[r / 2] : nullptr;
     const int squeeze = core ? core->squeeze : -1;
@@ -125,9 +127,12 @@ Laminate::Laminate(const Panel& panel) {
       slice.back = face;
     }
     if (squeeze >= 0) ply[squeeze] = 1;
-    if (!core) ply_bending += bending_of(run);
+    if (!core) plies.push_back(bending_of(run));
     ++r;
   }
+  ply_bending = std::reduce(plies.begin(), plies.end());
+  tilts =
+      deflections > 1 && std::ranges::min(std::span(plies).first(deflections)) > 0.02 * ply_bending;
 
   VectorXd centre = VectorXd::Zero(size);
   mean.setZero(deflections);

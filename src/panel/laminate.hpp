@@ -48,6 +48,7 @@ struct Laminate {
   // own. These are the stiffnesses between such strains, by deflection field, and the movements;
   // and among them.
   Eigen::MatrixXd tilt_by_movement, tilt_by_tilt;
+  bool tilts = false;  // Not beside a ply as limp as a cell, which no step could then follow.
   double membrane_along = 0, membrane_across = 0;
   Eigen::MatrixXd mass;        // per area, between deflection fields
   Eigen::VectorXd mean;        // the deflection whose slope stretches the panel

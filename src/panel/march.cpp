@@ -116,7 +116,8 @@ std::optional<ShotResult> march(const Plate& plate, const Impact& impact,
 
   ShotResult result{{0}, {0}, {0}, {gauges.size(), {0}}};
   Clock clock(steps, latest);
-  double stress = 1, deepest = 0, most_work = 1e-300;
+  double stress = 1, deepest = 0,
+         most_work = 1e-300 + impact.system.mass.value_or(0) * impact.v0 * impact.v0 / 2;
   const auto surplus = [&] { return (stepper.energy() - stepper.work()) / most_work; };
   for (int unseen = 0; !clock.over();) {
     check_interrupt();

@@ -20,7 +20,7 @@ Membrane::Membrane(const Plate& plate, PointGrid& grid) : plate_(plate), grid_(g
   movements_ = speeds_ = {both_, both_};
   sum_ = tensions_ = {one_, one_, one_};
   values_.fill(grid.zeros());
-  strains_.assign(plate.laminate.deflections, sum_);
+  strains_.assign(plate.laminate.tilts ? plate.laminate.deflections : 1, sum_);
   slopes_ = pulls_ = std::vector(strains_.size(), Slopes{values_[0], values_[0]});
 }
 
@@ -103,9 +103,9 @@ void Membrane::step(const VectorXd& fields, VectorXd& forces) {
   const Mesh& mesh = plate_.mesh;
   const Eigen::Index size = mesh.size();
   const VectorXd& mean = plate_.laminate.mean;
-  const int count = static_cast<int>(mean.size());
+  const int count = static_cast<int>(strains_.size());
   other_.setZero();
-  for (int f = 0; f < count; ++f) other_ += mean[f] * fields.segment(f * size, size);
+  for (int f = 0; f < mean.size(); ++f) other_ += mean[f] * fields.segment(f * size, size);
   for (int f = 0; f < count; ++f) {
     for (const int d : {0, 1}) {
       one_.setZero();
@@ -140,14 +140,14 @@ void Membrane::step(const VectorXd& fields, VectorXd& forces) {
       mesh.add_transposed(-1, mesh.in(d, &Side::slope), one_.data(),
                           f == 0 ? other_.data() : &forces[f * size]);
     }
-    forces.segment(f * size, size) += mean[f] * other_;
   }
+  for (int f = 0; f < mean.size(); ++f) forces.segment(f * size, size) += mean[f] * other_;
 }
 
 VectorXd Membrane::shares(int layer) const {
   VectorXd shares = plate_.laminate.slices[layer].deflection - plate_.laminate.mean;
   shares[0] = 1;
-  return shares;
+  return shares.head(std::ssize(strains_));
 }
 
 double Membrane::energy() const {

@@ -61,7 +61,8 @@ double model_error(const Plate& plate, const Impact& impact, const std::vector<G
       magnified = std::max(magnified, strain / std::max(peak, 0.3 * strain));
   }
   error *= magnified;
-  if (plate.panel.large && !laminate.cores.empty()) error += 1.5 * strain;
+  if (plate.panel.large && !laminate.cores.empty())
+    error += (laminate.deflections > 1 && !laminate.tilts ? 4 : 1.5) * strain;
   const double squeeze =
       laminate.ignored_squeeze * result.peak_force / (std::numbers::pi * std::pow(pulse.radius, 2));
   return error + (squeeze > 0
@@ -102,8 +103,12 @@ class Refinement {
   // The first fixes the duration for the rest.
   std::optional<ShotResult> solve(double level, double latest, int frames) {
     const Plate plate{panel_, laminate, grade(level).mesh()};
-    auto result =
-        march(plate, impact_, gauges_, Steps(pulse, !gauges_.empty(), level), latest, frames);
+    const auto marched = [&] {
+      return march(plate, impact_, gauges_, Steps(pulse, !gauges_.empty(), level), latest, frames);
+    };
+    auto result = marched();
+    // The strain between the plies is the first to turn unstable, and the least in size.
+    if (!result && std::exchange(laminate.tilts, false)) result = marched();
     if (!result) return result;
     impact_.duration = impact_.duration.value_or(result->time.back());
     result->model_error = model_error(plate, impact_, gauges_, pulse, *result);

@@ -58,9 +58,10 @@ struct ShotResult {
   int contacts = 0;
   double patch_radius = 0, indentation = 0;  // the largest
   double work = 0;                           // on the panel
-  double energy_error = NAN;  // the share of it that is astray when the first contact has ended
-  Picture stresses;           // the largest at any time, by face
-  Picture frames;             // the deflection
+  double energy_error =
+      NAN;           // what is astray of it or the stone's energy, when the first contact has ended
+  Picture stresses;  // the largest at any time, by face
+  Picture frames;    // the deflection
   std::vector<double> frame_times;
 
   double mesh_error = NAN, model_error = 0;  // of the peaks, as shares

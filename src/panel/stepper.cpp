@@ -14,7 +14,7 @@ Stepper::Stepper(const Plate& plate, PointGrid& grid, const Place& at)
   if (plate.panel.large) membrane_.emplace(plate, grid);
   fields_ = before_ = response_ = pull_ = VectorXd::Zero(plate.size());
   // The membrane needs the shear strains predicted too, if the plies strain each other.
-  const bool all = plate.panel.large && plate.laminate.deflections > 1;
+  const bool all = plate.panel.large && plate.laminate.tilts;
   predictor_ = speeds_ = accelerations_ = VectorXd::Zero(all ? plate.size() : plate.moving());
   disc_.resize(plate.mesh.size());
   const ArrayXd zero = ArrayXd::Zero(disc_.size());

@@ -13,7 +13,7 @@ Stone::Stone(const System& system, double v0)
       braking_(1 / system.mass.value_or(1)) {
   now_.y[1] = v0;
   equation_.complete(now_);
-  now_.force = 0;
+  jumps_ = std::exchange(now_.force, 0) > 0;
 }
 
 // Completes a point from its indentation and speed. Each further state weighs its rates at the two
@@ -40,8 +40,10 @@ void Stone::follow_states(double h, FullEquation::Point& point) {
 double Stone::step(double h, const Give& give) {
   FullEquation::Point next = now_;
   next.t += h;
+  // A damper pushes from the first instant, so the first step's force stands for all of it.
+  const double weight = std::exchange(jumps_, false) ? 1 : 0.5;
   const auto surplus = [&](double force) {
-    const double mean = (acceleration_ + gravity_ - braking_ * force) / 2;
+    const double mean = std::lerp(acceleration_, gravity_ - braking_ * force, weight);
     next.y[0] =
         travel_ + h * (speed_ + h / 2 * mean) - give.deflection - give.deflection_by_force * force;
     next.y[1] = speed_ + h * mean - give.speed - give.speed_by_force * force;
@@ -62,7 +64,7 @@ double Stone::step(double h, const Give& give) {
     if (next.force > 0) braking_ = (gravity_ - next.rate[1]) / next.force;
   }
   const double acceleration = gravity_ - braking_ * force,
-               mean = (acceleration_ + acceleration) / 2;
+               mean = std::lerp(acceleration_, acceleration, weight);
   travel_ += h * (speed_ + h / 2 * mean);
   speed_ += h * mean;
   acceleration_ = acceleration;

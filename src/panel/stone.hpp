@@ -35,6 +35,7 @@ class Stone {
   FullEquation::Point now_, before_;
   double gravity_, travel_ = 0, speed_, acceleration_;
   double braking_;  // the deceleration for each newton, which a crushing stone changes
+  bool jumps_ = false;
 };
 
 }  // namespace hailpinn
