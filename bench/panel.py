@@ -81,8 +81,8 @@ def speed() -> Iterator[tuple[object, ...]]:
         ours = Timing(run["seconds"] for run in runs)
         with tempfile.TemporaryDirectory() as folder:
             Path(folder, "a.toml").write_text(text)
-            words = ("run", Path(folder, "a.toml"), "-o", Path(folder, "a.h5"), "--overwrite")
-            command = Timing(timed_call(*words)[1] for _ in range(11))
+            words = ("run", Path(folder, "a.toml"), "-o")
+            command = Timing(timed_call(*words, Path(folder, f"{i}.h5"))[1] for i in range(11))
         for cells, steps in sorted(
             ((cells, steps) for cells in range(7, 13) for steps in (12, 16, 24)),
             key=lambda each: each[0] ** 3 * each[1],

@@ -75,7 +75,8 @@ Grading grade_for_shot(const Panel& panel, const Laminate& laminate, const Impac
       high = std::max({high, x, (at + x + travel) / 2});
     }
     // The shortest have spread thin by the time that they return from afar.
-    zones.push_back({low, high, 2.5 * wave_cell});
+    zones.push_back(
+        {low, high, std::max(2.5 * wave_cell, std::sqrt(panel.size[0] * panel.size[1]) / 14)});
     const double near = 4 * wave_cell;
     zones.push_back(gauges.empty() ? Zone{at - near, at + near, wave_cell, 0.1}
                                    : Zone{low, high, wave_cell});

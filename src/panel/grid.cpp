@@ -6,7 +6,7 @@
 
 namespace hailpinn {
 
-std::array<Quadrature, 2> PointGrid::rules_for(const Mesh& mesh, const Place& marked) {
+std::array<Quadrature, 2> PointGrid::rules_for(const Mesh& mesh, const std::vector<Place>& marked) {
   std::array<Quadrature, 2> rules;
   for (const int d : {0, 1}) {
     const Side& side = mesh.sides[d];
@@ -14,7 +14,8 @@ std::array<Quadrature, 2> PointGrid::rules_for(const Mesh& mesh, const Place& ma
     // Smooth splines need few points, except where they crowd at the ends.
     for (size_t cell = 1, last = side.knots.size() - 1; cell <= last; ++cell)
       gauss.add(side.knots[cell - 1], side.knots[cell], cell == 1 || cell == last ? 4 : 2);
-    std::map<double, double> all{{0, 0}, {side.length(), 0}, {side.folded(marked[d]), 0}};
+    std::map<double, double> all{{0, 0}, {side.length(), 0}};
+    for (const Place& each : marked) all[side.folded(each[d])] = 0;
     for (size_t q = 0; const double x : gauss.points) all[x] = gauss.weights[q++];
     for (const auto& [point, weight] : all) {
       rules[d].points.push_back(point);

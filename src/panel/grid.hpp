@@ -13,7 +13,7 @@ class PointGrid {
  public:
   PointGrid(const Mesh& mesh, std::array<Quadrature, 2> rules);
   // Gauss's points in each cell, and with no weight the edges and `marked`.
-  static std::array<Quadrature, 2> rules_for(const Mesh& mesh, const Place& marked);
+  static std::array<Quadrature, 2> rules_for(const Mesh& mesh, const std::vector<Place>& marked);
 
   std::array<Quadrature, 2> rules;
 

@@ -96,15 +96,19 @@ void find_peaks(const std::vector<Gauge>& gauges, ShotResult& result) {
 
 }  // namespace
 
-Steps::Steps(const Pulse& pulse, bool has_gauges, double level)
+Steps::Steps(const Pulse& pulse, bool has_gauges, double duration, double level)
     : first(pulse.rise / (10 * level)),
-      longest(std::max(first, pulse.duration / ((has_gauges ? 16 : 6) * level)) * (1 + 1e-9)),
-      growth(1 / (24 * level)) {}
+      longest(has_gauges ? pulse.duration / 16 : std::max(pulse.duration / 10, duration / 1000)),
+      growth(1 / (24 * level)) {
+  longest = std::max(first, longest / level) * (1 + 1e-9);
+}
 
 std::optional<ShotResult> march(const Plate& plate, const Impact& impact,
                                 const std::vector<Gauge>& gauges, const Steps& steps, double latest,
                                 int frames) {
-  PointGrid grid(plate.mesh, PointGrid::rules_for(plate.mesh, impact.at));
+  std::vector<Place> marked{impact.at};
+  for (const auto& [corner, opposite] : singular_corners(plate.panel)) marked.push_back(opposite);
+  PointGrid grid(plate.mesh, PointGrid::rules_for(plate.mesh, marked));
   Stepper stepper(plate, grid, impact.at);
   Drive drive(impact, plate.laminate);
   StressWatch watch(plate, grid);

@@ -12,7 +12,7 @@ struct Steps {
   double growth;  // a step may be this share of the time since the last event
 
   // Gauges see waves that are too short to change the other peaks.
-  Steps(const Pulse& pulse, bool has_gauges, double level);
+  Steps(const Pulse& pulse, bool has_gauges, double duration, double level);
 };
 
 // Without a duration, it goes on until the panel has swung back under the stone and the stress has

@@ -45,13 +45,39 @@ double GaugeReader::operator()(const Stepper& stepper) const {
   return sum;
 }
 
+std::vector<std::array<Place, 2>> singular_corners(const Panel& panel) {
+  const double reach = std::min(0.01, std::ranges::min(panel.size) / 20);
+  std::vector<std::array<Place, 2>> corners;
+  for (const int i : {0, 1}) {
+    for (const int j : {0, 1}) {
+      const auto [held, other] = std::minmax({panel.edge(0, i), panel.edge(1, j)});
+      if (held != Edge::clamped || other == Edge::clamped) continue;
+      const Place at{i * panel.size[0], j * panel.size[1]};
+      corners.push_back({at, Place{std::abs(at[0] - reach), std::abs(at[1] - reach)}});
+    }
+  }
+  return corners;
+}
+
 StressWatch::StressWatch(const Plate& plate, PointGrid& grid)
     : plate_(plate),
       grid_(grid),
       potential_(VectorXd::Zero(plate.mesh.size())),
       principal_(grid.zeros()) {
   strains_.fill(potential_);
-  values_.fill(principal_);
+  values_.fill(counted_ = principal_);
+  counted_.setOnes();
+  for (const auto& [corner, opposite] : singular_corners(plate.panel)) {
+    const auto within = [&](int d, Eigen::Index i) {
+      return std::abs(grid.rules[d].points[i] - corner[d]) <
+             std::abs(opposite[d] - corner[d]) - kSamePlace;
+    };
+    for (Eigen::Index i = 0; i < counted_.rows(); ++i) {
+      for (Eigen::Index j = 0; j < std::ssize(grid.rules[1].points); ++j) {
+        if (within(0, i) && within(1, j)) counted_(i, j) = 0;
+      }
+    }
+  }
   for (int layer = 0; layer < std::ssize(plate.panel.layers); ++layer) {
     for (const bool back : {false, true}) {
       if (plate.panel.layers[layer].glass) faces_.emplace_back(FacePeak{layer, back}, principal_);
@@ -81,7 +107,8 @@ double StressWatch::look(const Stepper& stepper, double time) {
     const auto mean = static_cast<float>(layer.young / (2 - 2 * layer.poisson)),
                radius = static_cast<float>(layer.young / (2 + 2 * layer.poisson));
     const auto xx = values_[0].array(), yy = values_[1].array(), xy = values_[2].array();
-    principal_ = mean * (xx + yy) + radius * ((xx - yy).square() + xy.square()).sqrt();
+    principal_ =
+        counted_.array() * (mean * (xx + yy) + radius * ((xx - yy).square() + xy.square()).sqrt());
     highest = highest.cwiseMax(principal_);
     const double stress = stresses.emplace_back(principal_.maxCoeff());
     if (stress > peak.stress) std::tie(peak.stress, peak.time) = std::pair(stress, time);

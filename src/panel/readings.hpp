@@ -19,6 +19,10 @@ class GaugeReader {
   Eigen::VectorXd point_, weights_;
 };
 
+// Where a clamped edge meets one that moves, a plate's stress has no bound. Each such corner comes
+// with the opposite corner of a small square, within which the stress is not looked at.
+std::vector<std::array<Place, 2>> singular_corners(const Panel& panel);
+
 // The largest principal stress on each face of the glass, over the grid and over time.
 class StressWatch {
  public:
@@ -45,7 +49,7 @@ class StressWatch {
   Strains strains_;
   Eigen::VectorXd potential_;
   std::array<Rows<float>, 3> values_;
-  Rows<float> principal_;
+  Rows<float> principal_, counted_;
 };
 
 // The largest magnitude of a signal, by a parabola through the samples about it.

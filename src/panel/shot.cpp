@@ -93,7 +93,7 @@ class Refinement {
     if (boundary > kMostBoundary)
       return formatted("{:.0f} unknowns at its supports, over the limit of {}", boundary,
                        kMostBoundary);
-    const double steps = duration / Steps(pulse, !gauges_.empty(), level).longest;
+    const double steps = duration / Steps(pulse, !gauges_.empty(), duration, level).longest;
     if (steps * nx * ny * laminate.fields() > kMostWork ||
         steps * static_cast<double>(3 + gauges_.size()) > kMostSamples)
       return formatted("{:.2g} steps of {:.0f} waves", steps, nx * ny);
@@ -104,7 +104,8 @@ class Refinement {
   std::optional<ShotResult> solve(double level, double latest, int frames) {
     const Plate plate{panel_, laminate, grade(level).mesh()};
     const auto marched = [&] {
-      return march(plate, impact_, gauges_, Steps(pulse, !gauges_.empty(), level), latest, frames);
+      return march(plate, impact_, gauges_, Steps(pulse, !gauges_.empty(), latest, level), latest,
+                   frames);
     };
     auto result = marched();
     // The strain between the plies is the first to turn unstable, and the least in size.
