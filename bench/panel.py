@@ -19,12 +19,14 @@ CALCULIX = Path(os.environ.get("CALCULIX", ROOT / "bench/.peers/conda/bin/ccx"))
 PLY = {"thickness": 2e-3, "young": 70e9, "poisson": 0.22, "density": 2500}
 CORE = {"thickness": 1e-3, "young": 2.9e7, "poisson": 0.45, "density": 950}
 DOUBLE = Problem((0.8, 0.6), [PLY, CORE, PLY], 4000, 0.9e-3, 0.015, 1.2e-3)
-# Small and followed for long, so that the supports tell.
-SMALL = replace(DOUBLE, size=(0.4, 0.3), peak=3000, duration=2.5e-3, offset=0.1)
+# Small and under a slow pulse, so that the supports tell.
+SMALL = replace(
+    DOUBLE, size=(0.4, 0.3), peak=2500, pulse=4e-3, duration=4e-3, offset=0.1, widest=0.014
+)
 SUPPORTS = {
     "Simply supported": (DOUBLE, 20, 40),
-    "Frame": (replace(SMALL, frame=(300, 0.35), gauges=[(0.1, 0.12)]), 11, 60),
-    "Clamps": (replace(SMALL, clamp=(0.08, 0.012, 5e9), gauges=[(0.1, 0.126)]), 11, 60),
+    "Frame": (replace(SMALL, frame=(300, 0.35), gauges=[(0.1, 0.12), (0, 0.135)]), 12, 32),
+    "Clamps": (replace(SMALL, clamp=(0.08, 0.012, 5e9), gauges=[(0.06, 0.138), (0, 0.15)]), 12, 32),
 }
 
 
@@ -37,12 +39,21 @@ def study(problem: Problem) -> str:
     # The frame's axis lies half of its section inside the peer's plate.
     size = np.array(problem.size) - BAR * bool(problem.frame)
     middle = size / 2
-    panel: dict[str, Any] = {"size": list(size), "layers": problem.layers, "patch_radius": problem.radius}
+    panel: dict[str, Any] = {
+        "size": list(size),
+        "layers": problem.layers,
+        "patch_radius": problem.radius,
+    }
     panel["deflection"] = "large" if problem.large else "small"
     points = [[middle[0] + side * problem.offset, y] for side in (-1, 1) for y in (0, size[1])]
     if problem.frame:
         stiffness, mass = problem.frame
-        panel["frame"] = {"bending": stiffness, "torsion": stiffness / 1.3, "mass": mass, "mounts": points}
+        panel["frame"] = {
+            "bending": stiffness,
+            "torsion": stiffness / 1.3,
+            "mass": mass,
+            "mounts": points,
+        }
     if problem.clamp:
         *pad, stiffness = problem.clamp
         panel["clamps"] = [{"at": at, "size": pad, "stiffness": stiffness} for at in points]
@@ -65,7 +76,9 @@ def supports() -> Iterator[tuple[object, ...]]:
     for name, (problem, cells, steps) in SUPPORTS.items():
         (run,) = run_study(study(problem))
         theirs, _ = solve(CALCULIX, problem, cells, steps)
-        errors = ", ".join(f"{100 * (a / b - 1):+.1f}" for a, b in zip(peaks(run), theirs, strict=True))
+        errors = ", ".join(
+            f"{100 * (a / b - 1):+.1f}" for a, b in zip(peaks(run), theirs, strict=True)
+        )
         yield name, ", ".join(f"{each:.4g}" for each in theirs), errors, 100 * run["error_estimate"]
 
 
@@ -107,9 +120,16 @@ def growth() -> Iterator[tuple[object, ...]]:
             text = text_of(
                 system={"preset": "ice"},
                 panel={"preset": "glass-glass", "size": [1.7 * scale, 1.1 * scale], **panel},
-                conditions={"diameter": 0.045, "v0": 30.7, "at": [0.6 * scale, 0.4 * scale], **conditions},
+                conditions={
+                    "diameter": 0.045,
+                    "v0": 30.7,
+                    "at": [0.6 * scale, 0.4 * scale],
+                    **conditions,
+                },
             )
-            times.append(Timing(run["seconds"] for run in run_study(text + "sweep.seed = [1, 2, 3]")))
+            times.append(
+                Timing(run["seconds"] for run in run_study(text + "sweep.seed = [1, 2, 3]"))
+            )
         yield name, *times
 
 
@@ -120,7 +140,15 @@ def main() -> None:
     if "supports" in parts:
         print_table(("Support", "CalculiX", "Our error, %", "Its estimate, %"), supports())
     if "speed" in parts:
-        headings = ("Deflection", "Run", "Command", "CalculiX", "Its seconds", "Our error, %", "Its")
+        headings = (
+            "Deflection",
+            "Run",
+            "Command",
+            "CalculiX",
+            "Its seconds",
+            "Our error, %",
+            "Its",
+        )
         print_table((*headings, "Ratio", "As commands"), speed())
     if "growth" in parts:
         print_table(("Shot", "A tenth of the area", "1.7 x 1.1 m", "Ten times"), growth())

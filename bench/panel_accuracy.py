@@ -86,7 +86,9 @@ def main() -> None:
     for case in map(Case, range(count)):
         peaks, run = case.ours(float(sys.argv[2]) if len(sys.argv) > 2 else 0.02)
         errors = np.abs(np.divide(peaks, case.reference()) - 1)
-        rows.append([*100 * errors[:2], 100 * errors[2:].max(), errors.max() / run["error_estimate"]])
+        rows.append(
+            [*100 * errors[:2], 100 * errors[2:].max(), errors.max() / run["error_estimate"]]
+        )
     headings = ("", "Force, %", "Deflection, %", "Strain, %", "Error over its estimate")
     print_table(headings, [("Median", *np.median(rows, 0)), ("Worst", *np.max(rows, 0))])
 

@@ -19,10 +19,12 @@ RING = [(-1, -1), (1, -1), (1, 1), (-1, 1)]
 SIDES = [(0, -1), (1, 0), (0, 1), (-1, 0)]
 # In the order of the manual's C3D20.
 LOCAL = [
-    (*p, z) for ring, z in zip([RING] * 2 + [SIDES] * 2 + [RING], (-1, 1, -1, 1, 0), strict=True) for p in ring
+    (*p, z)
+    for ring, z in zip([RING] * 2 + [SIDES] * 2 + [RING], (-1, 1, -1, 1, 0), strict=True)
+    for p in ring
 ]
 BAR = 3e-3  # the side of the frame's square section
-PAD = 2e-3  # the height of a clamp's pad
+PAD = 0.5  # the height of a clamp's pad: its strains stay small, and it has next to no shear
 
 
 @dataclass
@@ -38,6 +40,7 @@ class Problem:
     clamp: tuple[float, float, float] | None = None  # its length, depth and stiffness
     frame: tuple[float, float] | None = None  # its EI and mass; GJ is EI / 1.3
     offset: float = 0
+    widest: float = np.inf  # of the cells
     # Where the strain along x is read on the back face, besides the middle of each glass ply.
     gauges: list[tuple[float, float]] = field(default_factory=list)
 
@@ -53,7 +56,9 @@ class Problem:
             along = self.offset + length * np.array([-0.8, -0.5, -0.25, 0, 0.25, 0.5, 0.8])
             fixed += list(half - depth * np.array([0.5, 1, 2]) if direction else along)
         clear = [x for x in graded if min(abs(x - other) for other in fixed) > 0.15 * x]
-        return sorted({round(float(x), 9) for x in fixed + clear})
+        gaps = itertools.pairwise(sorted({round(float(x), 9) for x in fixed + clear}))
+        parts = (np.linspace(a, b, 2 + int((b - a) / self.widest)) for a, b in gaps)
+        return sorted({round(float(x), 9) for part in parts for x in part})
 
 
 class Deck:
@@ -76,8 +81,12 @@ class Deck:
             middle, half = np.mean(box, axis=1), np.diff(box).ravel() / 2
             numbers = [next(self.bricks), *(self.node(part, middle + half * at) for at in LOCAL)]
             self.cards += [",".join(map(str, numbers[:12])) + ",", ",".join(map(str, numbers[12:]))]
+        young = f"{material['young']:e}"
+        elastic = f"\n{young},{material['poisson']}"
+        if part == "pad":
+            elastic = f",TYPE=ENGINEERING CONSTANTS\n1.,1.,{young},0.,0.,0.,1.,1.\n1."
         self.cards += [
-            f"*MATERIAL,NAME={name}\n*ELASTIC\n{material['young']:e},{material['poisson']}",
+            f"*MATERIAL,NAME={name}\n*ELASTIC{elastic}",
             f"*DENSITY\n{material['density']:e}\n*SOLID SECTION,ELSET={name},MATERIAL={name}",
         ]
 
@@ -96,12 +105,11 @@ def add_supports(deck: Deck, problem: Problem, x: list[float], y: list[float], b
         length, depth, stiffness = problem.clamp
         along = [each for each in x if abs(each - problem.offset) < length / 2 + 1e-8]
         across = [each for each in y if each > y[-1] - depth - 1e-8]
-        rubber = {"young": stiffness * PAD, "poisson": 0, "density": 1}
+        rubber = {"young": stiffness * PAD, "poisson": 0, "density": 1e-3}
         deck.solid("pad", (along, across, (back, back + PAD)), rubber)
         deck.glue("pad", back)
         for point, number in deck.of("pad"):
-            if point[2] > back + 0.9 * PAD:
-                deck.hold(number, 0, 1, 2)
+            deck.hold(number, *range(3 if point[2] > back + 0.9 * PAD else 2))
     elif problem.frame:
         stiffness, mass = problem.frame
         metal = {"young": 12 * stiffness / BAR**4, "poisson": 0.3, "density": mass / BAR**2}
@@ -145,19 +153,22 @@ def solve(program: Path, problem: Problem, cells: int, steps: int) -> tuple[list
         deck.solid("plate", (x, y, faces), layer)
     add_supports(deck, problem, x, y, z[-1])
 
-    # Each reading is a weighted sum of the displacements of nodes. A strain is a parabola's slope.
-    readings = [[(deck.node("plate", (0, 0, z[1] / 2)), 2, 1.0)]]
+    # A slope along x is a weighted sum over nodes: the mean of the parabolas on either side.
+    middle, slopes = deck.node("plate", (0, 0, z[1] / 2)), []
     plies = [(0.0, 0.0, z[i + 1]) for i, each in enumerate(problem.layers) if each["young"] > 5e10]
     for at, across, depth in plies + [(*gauge, z[-1]) for gauge in problem.gauges]:
         ends = [x[i] for i in (x.index(at) - 1, x.index(at) + 1) if 0 <= i < len(x)]
-        readings.append(
+        slopes.append(
             [
-                (deck.node("plate", (at + share * (end - at), across, depth)), 0, weight / (end - at) / len(ends))
+                (
+                    deck.node("plate", (at + share * (end - at), across, depth)),
+                    weight / (end - at) / len(ends),
+                )
                 for end in ends
                 for share, weight in ((0, -3), (0.5, 4), (1, -1))
             ]
         )
-    watched = sorted({number for reading in readings for number, *_ in reading})
+    watched = sorted({middle, *(number for slope in slopes for number, _ in slope)})
     lines = [
         "*NODE",
         *(f"{n},{p[0]:.9e},{p[1]:.9e},{p[2]:.9e}" for (_, p), n in deck.nodes.items()),
@@ -169,7 +180,10 @@ def solve(program: Path, problem: Problem, cells: int, steps: int) -> tuple[list
         "*STEP,INC=99999" + ",NLGEOM" * problem.large,
         f"*DYNAMIC,DIRECT,ALPHA=-0.01\n{problem.duration / steps:e},{problem.duration:e}",
         "*CLOAD,AMPLITUDE=FORCE",
-        *(f"{n},3,{problem.peak / 4 * share:e}" for n, share in disc_shares(deck, problem.radius, x, y).items()),
+        *(
+            f"{n},3,{problem.peak / 4 * share:e}"
+            for n, share in disc_shares(deck, problem.radius, x, y).items()
+        ),
         "*NODE PRINT,NSET=READ\nU\n*END STEP\n",
     ]
     with tempfile.TemporaryDirectory() as folder:
@@ -180,5 +194,8 @@ def solve(program: Path, problem: Problem, cells: int, steps: int) -> tuple[list
         rows = map(str.split, Path(folder, "job.dat").read_text().splitlines())
         table = np.array([row[1:] for row in rows if row and row[0].isdigit()], float)
     moved = dict(zip(watched, table.reshape(-1, len(watched), 3).transpose(1, 2, 0), strict=True))
-    signals = (sum(weight * moved[n][d] for n, d, weight in reading) for reading in readings)
+    signals = [moved[middle][2]]
+    for slope in slopes:
+        stretch, _, tilt = sum(weight * moved[number] for number, weight in slope)
+        signals.append(stretch + problem.large * tilt**2 / 2)
     return [float(np.abs(signal).max()) for signal in signals], seconds

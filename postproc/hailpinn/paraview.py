@@ -36,7 +36,9 @@ def _grid(places: xr.Dataset, fields: dict[str, xr.DataArray]) -> bytes:
 
     extent = f"0 {places['x'].size - 1} 0 {places['y'].size - 1} 0 0"
     root = Element("VTKFile", type="RectilinearGrid", version="1.0")
-    piece = SubElement(SubElement(root, "RectilinearGrid", WholeExtent=extent), "Piece", Extent=extent)
+    piece = SubElement(
+        SubElement(root, "RectilinearGrid", WholeExtent=extent), "Piece", Extent=extent
+    )
     data = SubElement(piece, "PointData", Scalars=next(iter(fields)))
     for name, values in fields.items():
         add(data, name, values.T)  # x varies fastest

@@ -68,7 +68,9 @@ class Report:
             for name, table in self.tables.items():
                 table.save(Path(folder, f"{name}.{kind}"))
         if "vtk" in formats and "panel" in self.results.groups:
-            for run in self._chosen or Runs(self.results, "panel").sample(MOST_CHOSEN, "peak_stress"):
+            for run in self._chosen or Runs(self.results, "panel").sample(
+                MOST_CHOSEN, "peak_stress"
+            ):
                 for name, content in paraview.files(self.results, run):
                     write_whole(Path(folder, name), content)
         kinds = {"pdf", "png"}.intersection(formats)

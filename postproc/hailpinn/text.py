@@ -106,7 +106,10 @@ def unit(units: str) -> str:
 
 def scaled(units: str, size: float) -> tuple[float, str]:
     """A unit that suits values of this size, and how many of the SI unit it is."""
-    if units not in ("s", "m", "N", "Pa", "J", "m/s", "m/s^2", "N/kg", "J/kg") or not 0 < size < math.inf:
+    if (
+        units not in ("s", "m", "N", "Pa", "J", "m/s", "m/s^2", "N/kg", "J/kg")
+        or not 0 < size < math.inf
+    ):
         return 1, unit(units)
     exponent = 3 * math.floor(math.log10(size * (1 if units in ("N", "Pa") else 5)) / 3)
     if exponent not in _PREFIXES or (exponent > 0 and units in ("s", "m", "m/s")):

@@ -85,7 +85,18 @@ class Refinement {
     if (std::max(nx, ny) > kMostWaves)
       return formatted("{:.0f} waves along a side, over the limit of {}", std::max(nx, ny),
                        kMostWaves);
-    double boundary = 30 * level * level * static_cast<double>(panel_.clamps.size());
+    double boundary = 0;
+    for (const Clamp& clamp : panel_.clamps) {
+      const auto points = [&](int d) {
+        const auto inside = [&](double knot) {
+          return knot > clamp.low[d] && knot < clamp.high[d];
+        };
+        return clamp.low[d] < grading.knots[d].back()
+                   ? 2 + std::ranges::count_if(grading.knots[d], inside)
+                   : 0;
+      };
+      boundary += static_cast<double>(points(0) * points(1));
+    }
     for (int e = 0; e < 4; ++e) {
       if (panel_.edges[e] != Edge::simply_supported && !(e % 2 == 1 && grading.mirrored[e / 2]))
         boundary += (e < 2 ? ny : nx) * static_cast<double>(laminate.along.rows());

@@ -88,7 +88,9 @@ def test_a_backing_raises_each_frequency_and_bears_a_slow_load(hailpinn):
     rates = np.sqrt((bending(layer) * (np.pi**2 * squares[:10]) ** 2 + backing) / 7.5)
     assert run["frequencies"] == pytest.approx(rates / 2 / np.pi, rel=1e-3)
     # Hertz's floating plate.
-    assert run["peak_deflection"] == pytest.approx(100 / 8 / (backing * bending(layer)) ** 0.5, 0.02)
+    assert run["peak_deflection"] == pytest.approx(
+        100 / 8 / (backing * bending(layer)) ** 0.5, 0.02
+    )
 
 
 @pytest.mark.parametrize(
@@ -123,7 +125,10 @@ def test_a_viscoelastic_core_agrees_with_its_transform(hailpinn):
         sensor=[{"kind": kind, "at": probe} for kind in ("deflection", "velocity")],
         simulate={"tolerance": 0.005},
     )
-    kx, ky = (np.pi * np.arange(1, 50)[:, None, None] / 0.8, np.pi * np.arange(1, 40)[:, None] / 0.6)
+    kx, ky = (
+        np.pi * np.arange(1, 50)[:, None, None] / 0.8,
+        np.pi * np.arange(1, 40)[:, None] / 0.6,
+    )
     k, step, decay = np.hypot(kx, ky), 2e-5, 300
     s = decay + 2j * np.pi * np.fft.rfftfreq(1600, step)
     shear = 3e8 / 2.9 * (1 - sum(a / (1 + s * b) for a, b in prony)) / 1e-3
@@ -139,7 +144,9 @@ def test_a_viscoelastic_core_agrees_with_its_transform(hailpinn):
     with h5py.File(hailpinn.folder / "study.h5") as file:
         t, signals = file["shots/t"][0, 0], file["shots/signal"][0, 0]
     for power in (0, 1):
-        exact = np.interp(t, times, np.fft.irfft(s**power * transform) / step * np.exp(decay * times))
+        exact = np.interp(
+            t, times, np.fft.irfft(s**power * transform) / step * np.exp(decay * times)
+        )
         assert np.abs(signals[power] - exact).max() < (0.01, 0.03)[power] * np.abs(exact).max()
     assert run["energy_error"] < 0.01
 

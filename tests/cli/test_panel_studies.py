@@ -56,14 +56,18 @@ parameters = {{ k = 1e5, k1 = {20 / tau}, tau = {tau} }}
 """
     block = "layers = [{ thickness = 0.2, young = 2e12, poisson = 0.3, density = 2e4 }]"
     (expected,) = shoot(hailpinn, text=wall)
-    (run,) = shoot(hailpinn, "conditions.duration=2e-3", text=f"{wall}[panel]\nsize = [2, 2]\n{block}")
+    (run,) = shoot(
+        hailpinn, "conditions.duration=2e-3", text=f"{wall}[panel]\nsize = [2, 2]\n{block}"
+    )
     for name in ("peak_force", "contact_time", "restitution"):
         assert run[name] == pytest.approx(expected[name], rel=0.02), name
 
 
 def test_cold_plies_act_as_one(hailpinn):
     text = SHOT.replace("glass-backsheet", "glass-glass") + 'layers.1.material = "pvb"\n'
-    cold, hot = shoot(hailpinn, "sweep.panel.temperature=[-40, 80]", "panel.edges=simply-supported", text=text)
+    cold, hot = shoot(
+        hailpinn, "sweep.panel.temperature=[-40, 80]", "panel.edges=simply-supported", text=text
+    )
     rate = np.pi / 2 * (1 / 0.4**2 + 1 / 0.3**2) * np.sqrt(70e9 / 12 / (1 - 0.22**2) / 11.07)
     assert cold["frequencies"][0] == pytest.approx(rate * (5e-3**3 - 1e-3**3) ** 0.5, rel=0.02)
     assert hot["frequencies"][0] < 0.6 * cold["frequencies"][0]
@@ -71,7 +75,9 @@ def test_cold_plies_act_as_one(hailpinn):
 
 
 def test_lists_of_stones_and_points_give_each_shot(hailpinn):
-    (all_shots,) = shoot(hailpinn, "conditions.v0=[15, 25]", "conditions.at=[[0.1, 0.1], [0.3, 0.1]]")
+    (all_shots,) = shoot(
+        hailpinn, "conditions.v0=[15, 25]", "conditions.at=[[0.1, 0.1], [0.3, 0.1]]"
+    )
     assert (all_shots["v0"], all_shots["x"]) == ([15, 15, 25, 25], [0.1, 0.3] * 2)
     (last,) = shoot(hailpinn, "conditions.at=[0.3, 0.1]")
     assert all_shots["peak_stress"][3] == pytest.approx(last["peak_stress"], rel=0.005)
@@ -113,9 +119,14 @@ def test_the_report_has_the_stress_the_wave_and_files_for_paraview(hailpinn):
     page = (hailpinn.folder / "study.html").read_text()
     assert 'id="panel-stress-0"' in page
     assert "G &lt;1&gt;" in page
-    assert Image.open(io.BytesIO(b64decode(re.search('image/gif;base64,([^"]*)', page)[1]))).n_frames > 15
+    assert (
+        Image.open(io.BytesIO(b64decode(re.search('image/gif;base64,([^"]*)', page)[1]))).n_frames
+        > 15
+    )
     grid = ElementTree.parse(hailpinn.folder / "out/panel-0-stress.vtr")
-    arrays = {each.get("Name"): np.array(each.text.split(), float) for each in grid.iter("DataArray")}
+    arrays = {
+        each.get("Name"): np.array(each.text.split(), float) for each in grid.iter("DataArray")
+    }
     stress = arrays["peak_stress_layer1_back"].reshape(len(arrays["y"]), len(arrays["x"]))
     row, column = np.unravel_index(stress.argmax(), stress.shape)
     assert (arrays["x"][column], arrays["y"][row]) == pytest.approx((0.1, 0.2), abs=0.005)

@@ -2,7 +2,17 @@
 
 from types import ModuleType
 
-from hailpinn.sections import assess, deeponet, design, discover, fno, identify, panel, simulate, train
+from hailpinn.sections import (
+    assess,
+    deeponet,
+    design,
+    discover,
+    fno,
+    identify,
+    panel,
+    simulate,
+    train,
+)
 
 TASKS: dict[str, ModuleType] = {
     "simulate": simulate,

@@ -46,7 +46,10 @@ def results_table(runs: Runs, shots: pd.DataFrame) -> tables.Table:
             tables.given("Diameter", shots["diameter"], "m"),
             tables.given("Speed", shots["v0"], "m/s"),
             *(tables.numbers(f"{name} (m)", shots[name]) for name in "xy"),
-            *(tables.numbers(label, shots[n], runs.results.units(n)) for n, label in RESULTS.items()),
+            *(
+                tables.numbers(label, shots[n], runs.results.units(n))
+                for n, label in RESULTS.items()
+            ),
             *(tables.numbers(n.split(".")[1], peaks[n], runs.results.units(n)) for n in sensors),
             tables.numbers("Error", 100 * shots["error_estimate"], "%", 2),
         ],
@@ -55,26 +58,56 @@ def results_table(runs: Runs, shots: pd.DataFrame) -> tables.Table:
 
 def run_blocks(runs: Runs, run: int, shots: pd.DataFrame) -> list[Block]:
     """The picture of the stress comes first."""
-    arrays = {name: runs.results.arrays(name, run) for name in ("panel", "stress", "map", "shots", "wave")}
+    arrays = {
+        name: runs.results.arrays(name, run) for name in ("panel", "stress", "map", "shots", "wave")
+    }
     panel, labels = arrays["panel"], [shot_label(shot) for _, shot in shots.iterrows()]
     suffix = f" ({runs.title(run)})" if len(runs.results.runs) > 1 else ""
     blocks: list[Block] = []
     if stress := arrays["stress"]:
-        fields = {face_title(each.face.item()).capitalize(): (each, stress, panel) for each in stress["peak"]}
+        fields = {
+            face_title(each.face.item()).capitalize(): (each, stress, panel)
+            for each in stress["peak"]
+        }
         caption = "The largest principal stress that each point of the glass meets at any time."
-        blocks.append(Figure(f"panel-stress-{run}", f"Stress over the panel{suffix}", caption, drawn.paint_stress, fields, False))
+        blocks.append(
+            Figure(
+                f"panel-stress-{run}",
+                f"Stress over the panel{suffix}",
+                caption,
+                drawn.paint_stress,
+                fields,
+                False,
+            )
+        )
     if chart := arrays["map"]:
         points = len(labels) // chart.sizes["stone"]
         fields = {
             labels[i * points].partition("(")[0].removesuffix(" at "): (values, chart, panel)
             for i, values in enumerate(chart["peak_stress"][:6])
         }
-        caption = "The peak stress anywhere in the glass, by where the stone strikes. Dots are shots."
-        blocks.append(Figure(f"panel-map-{run}", f"Map{suffix}", caption, drawn.paint_stress, fields, True))
+        caption = (
+            "The peak stress anywhere in the glass, by where the stone strikes. Dots are shots."
+        )
+        blocks.append(
+            Figure(f"panel-map-{run}", f"Map{suffix}", caption, drawn.paint_stress, fields, True)
+        )
     if curves := arrays["shots"]:
-        blocks.append(Figure(f"panel-signals-{run}", f"Against time{suffix}", "", drawn.paint_signals, curves, panel, labels))
+        blocks.append(
+            Figure(
+                f"panel-signals-{run}",
+                f"Against time{suffix}",
+                "",
+                drawn.paint_signals,
+                curves,
+                panel,
+                labels,
+            )
+        )
     if wave := arrays["wave"]:
-        caption = "Red is inward and blue outward, by the root of the deflection. Time runs ever faster."
+        caption = (
+            "Red is inward and blue outward, by the root of the deflection. Time runs ever faster."
+        )
         blocks.append(Film(f"panel-wave-{run}", f"The wave{suffix}", caption, drawn.film(wave)))
     return blocks
 
@@ -90,7 +123,9 @@ def section(runs: Runs) -> Section:
     else:
         answer += f", on the {face_title(runs.frame.at[worst.name, 'worst.face'])}."
     frequencies = runs.results.lists("frequencies")
-    key_figures = {label: text.quantity(shots[n], runs.results.units(n)) for n, label in RESULTS.items()}
+    key_figures = {
+        label: text.quantity(shots[n], runs.results.units(n)) for n, label in RESULTS.items()
+    }
     key_figures["Lowest frequency"] = text.quantity(frequencies.xs(0, level="item"), "Hz")
     key_figures["Estimated error"] = text.quantity(100 * shots["error_estimate"], "%", 2)
     blocks = [results_table(runs, shots), runs.sample_note(sample), *pictures[1:]]

@@ -13,7 +13,11 @@ from PIL import Image, ImageDraw
 from hailpinn import figures
 from hailpinn.figures import Canvas
 
-KINDS = (("Strain", "1"),) * 2 + (("Deflection", "m"), ("Velocity", "m/s"), ("Acceleration", "m/s^2"))
+KINDS = (("Strain", "1"),) * 2 + (
+    ("Deflection", "m"),
+    ("Velocity", "m/s"),
+    ("Acceleration", "m/s^2"),
+)
 MOST_CURVES = 7
 
 # By title: values by x and y, the arrays that have those, and the run's group "panel".
@@ -27,10 +31,14 @@ def _outline(axes: Axes, panel: xr.Dataset) -> None:
     axes.spines[:].set_visible(True)
     style: dict[str, Any] = {"clip_on": False, "zorder": 5}
     for low, high in zip(panel.get("clamp_low", []), panel.get("clamp_high", []), strict=True):
-        axes.add_patch(Rectangle(low.values, *(high - low).values, color=figures.BLUE, label="clamp", **style))
+        axes.add_patch(
+            Rectangle(low.values, *(high - low).values, color=figures.BLUE, label="clamp", **style)
+        )
     for name, marker, colour in ("mount", "^", figures.BLUE), ("sensor", "+", figures.GREEN):
         if f"{name}_at" in panel:
-            axes.plot(*panel[f"{name}_at"].values.T, marker, color=colour, ms=6, label=name, **style)
+            axes.plot(
+                *panel[f"{name}_at"].values.T, marker, color=colour, ms=6, label=name, **style
+            )
 
 
 def paint_stress(canvas: Canvas, fields: Fields, dotted: bool) -> None:
@@ -43,7 +51,9 @@ def paint_stress(canvas: Canvas, fields: Fields, dotted: bool) -> None:
     levels = mpl.ticker.MaxNLocator(14).tick_values(lowest, highest + 1e-9)
     for axes, (values, places, panel) in zip(made, fields.values(), strict=True):
         x, y = places["x"].values, places["y"].values
-        filled = axes.contourf(x, y, np.maximum(values.values.T / 1e6, 0), levels, cmap="YlOrRd", zorder=-1)
+        filled = axes.contourf(
+            x, y, np.maximum(values.values.T / 1e6, 0), levels, cmap="YlOrRd", zorder=-1
+        )
         axes.set_rasterization_zorder(0)
         if dotted:
             axes.plot(*np.meshgrid(x, y), ".", color=figures.INK, ms=1.5, ls="")
@@ -54,7 +64,10 @@ def paint_stress(canvas: Canvas, fields: Fields, dotted: bool) -> None:
 
 def paint_signals(canvas: Canvas, shots: xr.Dataset, panel: xr.Dataset, labels: list[str]) -> None:
     """`labels` are by shot."""
-    signals = [("Force", "Contact force", "N", shots["force"]), ("Deflection", "Under the disc", "m", shots["deflection"])]
+    signals = [
+        ("Force", "Contact force", "N", shots["force"]),
+        ("Deflection", "Under the disc", "m", shots["deflection"]),
+    ]
     for name in shots["sensor"].values[:10] if "signal" in shots else []:
         kind, units = KINDS[int(panel["sensor_kind"].sel(sensor=name))]
         signals.append((kind, f"Sensor {name}", units, shots["signal"].sel(sensor=name)))
@@ -62,9 +75,16 @@ def paint_signals(canvas: Canvas, shots: xr.Dataset, panel: xr.Dataset, labels: 
     made = figures.panels(canvas, [title for _, title, *_ in signals], most_columns=3)
     for axes, (kind, _, units, values) in zip(made, signals, strict=True):
         for i, colour in zip(shown, figures.shades(len(shown)), strict=True):
-            figures.line(axes, shots["t"][i], values[i], color=colour, label=labels[i] * (len(shown) > 1))
+            figures.line(
+                axes, shots["t"][i], values[i], color=colour, label=labels[i] * (len(shown) > 1)
+            )
         # The contact may be a small part of the whole.
-        if kind == "Force" and (acting := shots["t"].values[abs(values.values) > 0.01 * float(abs(values).max())]).size:
+        if (
+            kind == "Force"
+            and (
+                acting := shots["t"].values[abs(values.values) > 0.01 * float(abs(values).max())]
+            ).size
+        ):
             axes.set_xlim(0, min(1.3 * acting.max(), float(shots["t"].max())))
         figures.name_axis(axes.xaxis, "Time", "s")
         figures.name_axis(axes.yaxis, kind, units)
@@ -78,7 +98,9 @@ def film(wave: xr.Dataset) -> bytes:
     size = int(scale * wave["x"].values[-1]) + 1, int(scale * wave["y"].values[-1]) + 1
     # The root brings out the small waves that run ahead.
     shares = np.sign(values) * np.sqrt(np.abs(values) / max(np.abs(values).max(), 1e-300))
-    palette = mpl.colormaps["RdBu_r"](np.linspace(0, 1, 255), bytes=True)[:, :3].tobytes() + bytes(3)
+    palette = mpl.colormaps["RdBu_r"](np.linspace(0, 1, 255), bytes=True)[:, :3].tobytes() + bytes(
+        3
+    )
     frames = []
     for time, share in zip(wave["t"].values, shares, strict=True):
         smooth = Image.fromarray(np.float32(share.T[::-1])).resize(size, Image.Resampling.BICUBIC)
@@ -86,5 +108,7 @@ def film(wave: xr.Dataset) -> bytes:
         frame.putpalette(palette)
         ImageDraw.Draw(frame).text((8, 6), f"{1e3 * time:.3g} ms", 255, font_size=16)
         frames.append(frame)
-    frames[0].save(out := io.BytesIO(), "GIF", save_all=True, append_images=frames[1:], duration=160, loop=0)
+    frames[0].save(
+        out := io.BytesIO(), "GIF", save_all=True, append_images=frames[1:], duration=160, loop=0
+    )
     return out.getvalue()
