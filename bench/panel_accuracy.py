@@ -12,6 +12,7 @@ import numpy as np
 from harness import ROOT, print_table, run_study, toml_value
 
 sys.path.append(str(ROOT.parent / "shared/reference"))
+Layer = dict[str, float]
 
 
 @dataclass
@@ -21,21 +22,21 @@ class Case:
     def __post_init__(self) -> None:
         r = np.random.default_rng(self.seed)
 
-        def layer(low: float, high: float, young: float, poisson: float, density: float) -> Any:
+        def layer(low: float, high: float, young: float, poisson: float, density: float) -> Layer:
             thickness = 1e-3 * r.uniform(low, high)
             return {"thickness": thickness, "young": young, "poisson": poisson, "density": density}
 
-        def glass() -> Any:
+        def glass() -> Layer:
             return layer(1.6, 4, 70e9, 0.22, 2500)
 
-        def soft() -> Any:
+        def soft() -> Layer:
             poisson = float(r.choice([0.4, 0.45, 0.49, 0.499]))
             return layer(0.4, 1.5, 10 ** r.uniform(6.5, 8.7), poisson, 950)
 
-        def sheet() -> Any:
+        def sheet() -> Layer:
             return layer(0.25, 0.5, r.uniform(1.5e9, 4e9), 0.35, 1400)
 
-        def cell() -> Any:
+        def cell() -> Layer:
             return layer(0.15, 0.2, 160e9, 0.27, 2330)
 
         double, backed = [glass, soft, glass], [glass, soft, sheet]

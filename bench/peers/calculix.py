@@ -7,12 +7,13 @@ import itertools
 import subprocess
 import tempfile
 from collections import defaultdict
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 from harness import seconds_of
+from numpy.typing import ArrayLike
 
 Point = tuple[float, float, float]
 RING = [(-1, -1), (1, -1), (1, 1), (-1, 1)]
@@ -67,14 +68,16 @@ class Deck:
         self.cards: list[str] = []
         self.bricks = itertools.count(1)
 
-    def node(self, part: str, point: Any) -> int:
-        x, y, z = (round(float(each), 10) for each in point)
+    def node(self, part: str, point: ArrayLike) -> int:
+        x, y, z = (round(float(each), 10) for each in np.ravel(point))
         return self.nodes.setdefault((part, (x, y, z)), len(self.nodes) + 1)
 
     def of(self, part: str) -> list[tuple[Point, int]]:
         return [(point, number) for (own, point), number in self.nodes.items() if own == part]
 
-    def solid(self, part: str, lines: Any, material: dict[str, float]) -> None:
+    def solid(
+        self, part: str, lines: Sequence[Sequence[float]], material: dict[str, float]
+    ) -> None:
         name = f"S{len(self.cards)}"
         self.cards.append(f"*ELEMENT,TYPE=C3D20R,ELSET={name}")
         for box in itertools.product(*map(itertools.pairwise, lines)):
@@ -113,15 +116,15 @@ def add_supports(deck: Deck, problem: Problem, x: list[float], y: list[float], b
     elif problem.frame:
         stiffness, mass = problem.frame
         metal = {"young": 12 * stiffness / BAR**4, "poisson": 0.3, "density": mass / BAR**2}
-        for across, (part, lines) in enumerate((("end", (x[-2:], y)), ("side", (x, y[-2:])))):
+        for sideways, (part, lines) in enumerate((("end", (x[-2:], y)), ("side", (x, y[-2:])))):
             deck.solid(part, (*lines, (back, back + BAR)), metal)
             deck.glue(part, back)
-            deck.hold(deck.node(part, (lines[0][0], lines[1][0], back + BAR / 2)), across)
+            deck.hold(deck.node(part, (lines[0][0], lines[1][0], back + BAR / 2)), sideways)
         deck.hold(deck.node("side", (problem.offset, y[-1] - BAR / 2, back + BAR)), 2)
     else:
         for point, number in deck.of("plate"):
-            for direction, lines in enumerate((x, y)):
-                if point[direction] == lines[-1]:
+            for direction, own in enumerate((x, y)):
+                if point[direction] == own[-1]:
                     deck.hold(number, 1 - direction, 2)
     for (_, point), number in deck.nodes.items():
         deck.hold(number, *(d for d in (0, 1) if point[d] == 0))
@@ -196,6 +199,6 @@ def solve(program: Path, problem: Problem, cells: int, steps: int) -> tuple[list
     moved = dict(zip(watched, table.reshape(-1, len(watched), 3).transpose(1, 2, 0), strict=True))
     signals = [moved[middle][2]]
     for slope in slopes:
-        stretch, _, tilt = sum(weight * moved[number] for number, weight in slope)
+        stretch, _, tilt = np.sum([weight * moved[n] for n, weight in slope], 0)
         signals.append(stretch + problem.large * tilt**2 / 2)
     return [float(np.abs(signal).max()) for signal in signals], seconds

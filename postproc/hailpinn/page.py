@@ -92,6 +92,6 @@ def _notes(results: Results) -> Iterator[str]:
     if re.search(r'preset" = [^\n]*"(soft|medium|hard)"', results.resolved):
         yield "The soft, medium and hard substrates are stand-ins, not measurements."
     if "frequencies" in results.runs:
-        yield "The named encapsulants, frame, clamps and backings, and the strength of ice, are stand-ins."
+        yield "The named materials and supports of a panel, and the named ice, are stand-ins."
     if "worst_error" in results.runs:
         yield "Where a truth is given, the records are synthetic."

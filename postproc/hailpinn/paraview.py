@@ -11,7 +11,7 @@ from hailpinn.results import Results
 
 
 def files(results: Results, run: int) -> Iterator[tuple[str, bytes]]:
-    """By name: the peak stresses, a map, and the frames of the wave with the list of their times."""
+    """By name: the peak stresses, a map, and the frames of the wave with their times."""
     stem = f"panel-{run}"
     if stress := results.arrays("stress", run):
         faces = {f"peak_stress_{each.face.item()}": each for each in stress["peak"]}

@@ -62,7 +62,7 @@ class Report:
         write_whole(path, self.html().encode(errors="replace"))
 
     def export(self, folder: str | os.PathLike[str], formats: Sequence[str] = FORMATS) -> None:
-        """Saves every figure and every table, in full, in each of these formats, and a panel's fields as VTK."""
+        """Saves every figure, table and field of a panel, in full, in each of these formats."""
         Path(folder).mkdir(parents=True, exist_ok=True)
         for kind in {"csv", "tex"}.intersection(formats):
             for name, table in self.tables.items():

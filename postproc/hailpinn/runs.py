@@ -28,7 +28,7 @@ KEY_UNITS = {
 
 
 def kinds_of(results: Results) -> pd.Series:
-    """By run: its task, or the model of an operator or a panel, which have sections of their own."""
+    """By run: its task, or the operator or panel that has a section of its own."""
     task = results.runs["task"]
     if "frequencies" in results.runs:
         task = task.where(results.runs["frequencies"].isna(), "panel")

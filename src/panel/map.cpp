@@ -24,12 +24,13 @@ std::array<std::vector<double>, 2> map_lines(const Panel& panel) {
       add(side - distance, room);
     };
     std::vector<double> supports;
+    supports.reserve(panel.clamps.size() + panel.frame.mounts.size());
     for (const Clamp& clamp : panel.clamps) supports.push_back((clamp.low[d] + clamp.high[d]) / 2);
     for (const Place& mount : panel.frame.mounts) supports.push_back(mount[d]);
     from_both_edges(nearest, nearest);
     for (const double x : supports) add(x, nearest);
-    for (double distance = kGrowth * nearest; distance < side / 2; distance *= kGrowth)
-      from_both_edges(distance, distance / 3);
+    for (int k = 1; nearest * std::pow(kGrowth, k) < side / 2; ++k)
+      from_both_edges(nearest * std::pow(kGrowth, k), nearest * std::pow(kGrowth, k) / 3);
     for (const double x : supports) {
       for (const double beside : {-0.07, 0.07}) add(x + beside, 0.04);
     }

@@ -150,9 +150,9 @@ ShotResult solve_shot(const Panel& panel, const Impact& impact, const std::vecto
                                                : natural_frequencies(panel, 1)[0]);
   }
   ShotResult best;
-  for (double level = 1; refinement.excess(level, latest).empty(); level *= kRefinement) {
+  for (int k = 0; refinement.excess(std::pow(kRefinement, k), latest).empty(); ++k) {
     const bool first = best.time.empty();
-    auto result = refinement.solve(level, latest, first ? 0 : options.frames);
+    auto result = refinement.solve(std::pow(kRefinement, k), latest, first ? 0 : options.frames);
     if (!result) continue;
     latest = result->time.back();
     if (!first) compare(panel, gauges, refinement.pulse, best, *result);

@@ -224,7 +224,15 @@ def test_errors_of_gain_and_speed_raise_no_alarm_and_a_loss_does(hailpinn):
 
 @pytest.mark.parametrize(
     ("kind", "seed"),
-    [("decay", 9), ("decay", 86), ("coarse_load", 3), ("flight", 70), ("offset", 0), ("gap", 0)],
+    [
+        ("decay", 9),
+        ("decay", 86),
+        ("coarse_load", 3),
+        ("flight", 70),
+        ("offset", 0),
+        ("gap", 0),
+        ("gap", 906),
+    ],
 )
 def test_records_with_false_optima_give_the_true_one(hailpinn, kind, seed):
     trial = optima.KINDS[kind](np.random.default_rng(seed))

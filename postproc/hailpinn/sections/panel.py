@@ -39,7 +39,7 @@ def results_table(runs: Runs, shots: pd.DataFrame) -> tables.Table:
     return tables.Table(
         "panel-results",
         "Shots",
-        "The stress is the largest principal one in any glass. The error is an estimate, for the peaks.",
+        "The stress is the largest principal one in any glass. The error is an estimate.",
         [
             tables.words("Run", shots.index, key=True),
             *runs.key_columns(shots.index),

@@ -103,8 +103,12 @@ def film(wave: xr.Dataset) -> bytes:
     )
     frames = []
     for time, share in zip(wave["t"].values, shares, strict=True):
-        smooth = Image.fromarray(np.float32(share.T[::-1])).resize(size, Image.Resampling.BICUBIC)
-        frame = Image.fromarray(np.uint8(127 + 127 * np.clip(smooth, -1, 1).round(2)))
+        smooth = Image.fromarray(share.T[::-1].astype(np.float32)).resize(
+            size, Image.Resampling.BICUBIC
+        )
+        frame = Image.fromarray(
+            (127 + 127 * np.asarray(smooth).clip(-1, 1).round(2)).astype(np.uint8)
+        )
         frame.putpalette(palette)
         ImageDraw.Draw(frame).text((8, 6), f"{1e3 * time:.3g} ms", 255, font_size=16)
         frames.append(frame)

@@ -228,6 +228,12 @@ bool find_first_contact(Track& track, Reading reading, bool decisive, const Gues
     track.jump_doubt = curve.t[after] - curve.t[after - 1];
     if (!onset || std::abs(*onset - *jump) > track.jump_doubt / 2) onset = jump;
   }
+  // A speed that is first seen late may have jumped at any time before.
+  if (!onset && v && track.traces.size() == 1 && std::isnan(v->values[0]) &&
+      std::isnan(v->values[1])) {
+    track.jump_doubt = Curve(track, *v).t[0] - track.time[0];
+    onset = track.time[0] + track.jump_doubt / 2;
+  }
   if (!onset && pulse && decisive) {
     const Curve curve(track, last);
     const double foot = pulse_foot(curve);
