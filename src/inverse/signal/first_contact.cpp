@@ -237,7 +237,7 @@ bool find_first_contact(Track& track, Reading reading, bool decisive, const Gues
   if (!onset && pulse && decisive) {
     const Curve curve(track, last);
     const double foot = pulse_foot(curve);
-    if (foot - curve.t[0] > curve.t[curve.peak] - foot) onset = foot;
+    if (foot - curve.t[0] > (curve.t[curve.peak] - foot) / 2) onset = foot;
   }
   const bool doubt = !onset && (!u || u->offset_free);
   if (doubt && reading == Reading::generous) {
