@@ -66,20 +66,20 @@ Grading grade_for_shot(const Panel& panel, const Laminate& laminate, const Impac
     const double at = impact.at[d], side = panel.size[d];
     grading.mirrored[d] = std::abs(at - side / 2) < kSamePlace && panel.symmetric(d);
     // A wave that the mesh cannot carry turns back, and must not return in time.
-    double low = at - travel / 2, high = at + travel / 2;
+    double low = at - travel / 2, high = at + travel / 2, first = at, last = at;
     std::vector<Zone> zones{{at - pulse.radius, at + pulse.radius, 0.35 * pulse.radius}};
     for (const Gauge& gauge : gauges) {
       const double x =
           grading.mirrored[d] ? std::min(gauge.at[d], side - gauge.at[d]) : gauge.at[d];
+      first = std::min(first, x);
+      last = std::max(last, x);
       low = std::min({low, x, (at + x - travel) / 2});
       high = std::max({high, x, (at + x + travel) / 2});
     }
     // The shortest have spread thin by the time that they return from afar.
     zones.push_back(
         {low, high, std::max(2.5 * wave_cell, std::sqrt(panel.size[0] * panel.size[1]) / 14)});
-    const double near = 4 * wave_cell;
-    zones.push_back(gauges.empty() ? Zone{at - near, at + near, wave_cell, 0.1}
-                                   : Zone{low, high, wave_cell});
+    zones.push_back({first - 4 * wave_cell, last + 4 * wave_cell, wave_cell, 0.1});
     add_supports(panel, d, impact.at, travel, 1, zones);
     for (const int end : {0, 1}) {
       const Edge edge = panel.edge(d, end);
