@@ -98,7 +98,8 @@ void find_peaks(const std::vector<Gauge>& gauges, ShotResult& result) {
 
 Steps::Steps(const Pulse& pulse, bool has_gauges, double duration, double level)
     : first(pulse.rise / (10 * level)),
-      longest(has_gauges ? pulse.duration / 16 : std::max(pulse.duration / 10, duration / 1000)),
+      longest(has_gauges ? pulse.duration / 16
+                         : std::clamp(duration / 1000, pulse.duration / 10, pulse.duration / 2)),
       growth(1 / (24 * level)) {
   longest = std::max(first, longest / level) * (1 + 1e-9);
 }

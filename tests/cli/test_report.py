@@ -38,7 +38,7 @@ class Page(HTMLParser):
         address = attributes.get("href") or attributes.get("src") or "#"
         assert address.startswith(("#", "data:")), "the page must need no other file"
         content = base64.b64decode(address.partition("base64,")[2])
-        if tag == "img":
+        if address.startswith("data:image/svg") and tag == "img":
             self.images.append(" ".join(ElementTree.fromstring(content).itertext()))
         if "download" in attributes:
             assert attributes["download"] not in self.files
