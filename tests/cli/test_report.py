@@ -81,7 +81,7 @@ def test_the_demo_gives_every_figure_and_table_in_every_format(hailpinn):
         assert page.files[f"{name}.pdf"].startswith(b"%PDF")
         assert exported[f"{name}.pdf"].startswith(b"%PDF")
         assert exported[f"{name}.png"].startswith(b"\x89PNG")
-    assert re.search(r"Time \(ms\).*Displacement \(mm\)", page.images[0], re.DOTALL)
+    assert re.search(r"Time \(ms\).*Displacement \(mm\)", page.images[1], re.DOTALL)
     assert "All 6 runs are ok" in page.text and "stand-ins" in page.text
     assert "Needs attention" not in page.text
     errors = [float(row["Error"]) for row in page.table("train-errors")]
