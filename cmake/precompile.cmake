@@ -13,6 +13,10 @@ function(hailpinn_optimise target kind)
   if(NOT kind STREQUAL numerical)
     target_compile_options(${target} PRIVATE -O$<NOT:$<BOOL:${HAILPINN_SANITISE}>>)
   endif()
+  # These read the input, and guide the fuzzers. Their precompiled headers need the flag too.
+  if(HAILPINN_SANITISE AND kind STREQUAL plain)
+    target_compile_options(${target} PRIVATE -fsanitize=fuzzer-no-link)
+  endif()
 endfunction()
 
 function(hailpinn_compile_as target kind)
