@@ -31,7 +31,7 @@ void read_off(Pulse& pulse, const std::vector<double>& time, const std::vector<d
 }  // namespace
 
 Drive::Drive(const Impact& impact, const Laminate& laminate)
-    : impact_(impact), ply_(laminate.struck_ply) {
+    : impact_(impact), ply_(laminate.struck_ply), load_end_(impact.system.load.support()[1]) {
   if (impact.has_stone()) stone_.emplace(impact.system, impact.v0);
 }
 
@@ -51,7 +51,7 @@ double Drive::radius(double h) const {
 double Drive::step(double h, const Give& give) {
   time_ += h;
   if (!stone_) {
-    if (time_ <= impact_.system.load.support()[1]) event_ = time_;
+    if (time_ <= load_end_) event_ = time_;
     return impact_.system.load(time_);
   }
   const double before = stone_->force(), force = stone_->step(h, impact_.one_way ? Give{} : give);
@@ -65,7 +65,7 @@ double Drive::step(double h, const Give& give) {
 }
 
 bool Drive::spent() const {
-  if (!stone_) return time_ > impact_.system.load.support()[1];
+  if (!stone_) return time_ > load_end_;
   return peak_ > 0 && stone_->force() < kSlight * peak_;
 }
 

@@ -28,7 +28,7 @@ class Drive {
  private:
   const Impact& impact_;
   std::optional<Stone> stone_;
-  double ply_, time_ = 0, event_ = 0, peak_ = 0;
+  double ply_, load_end_, time_ = 0, event_ = 0, peak_ = 0;
   double contact_time_ = NAN, exit_speed_ = NAN;
   int contacts_ = 0;
 };

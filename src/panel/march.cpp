@@ -158,7 +158,6 @@ std::optional<ShotResult> march(const Plate& plate, const Impact& impact,
   drive.report(result);
   watch.report(result);
   if (film) std::tie(result.frames, result.frame_times) = std::tie(film->picture, film->times);
-  result.waves = plate.mesh.sides[0].waves() * plate.mesh.sides[1].waves();
   return result;
 }
 

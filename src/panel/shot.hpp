@@ -66,7 +66,6 @@ struct ShotResult {
 
   double mesh_error = NAN, model_error = 0;  // of the peaks, as shares
   std::string least_settled;                 // the peak that changed most
-  int waves = 0;
 
   [[nodiscard]] const FacePeak& worst_face() const {
     return *std::ranges::max_element(faces, {}, &FacePeak::stress);

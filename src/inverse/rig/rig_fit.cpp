@@ -134,8 +134,7 @@ class StartSearch {
   // Or else no start would leave only noise, and the best would be that which hides them best.
   void part_gains() {
     try_own_gains(setup_, *found.best, each_);
-    own_gains_ = found.best->estimate.own_gains;
-    if (own_gains_) found.white = leaves_white_noise(setup_, *found.best);
+    if (found.best->estimate.own_gains) found.white = leaves_white_noise(setup_, *found.best);
   }
 
   // On `held`, and then with nothing held. It may be worse than the best so far by `leeway`.
@@ -143,7 +142,8 @@ class StartSearch {
     check_interrupt();
     try {
       History path;
-      Fit fit = fit_from(held, std::move(start), rig, own_gains_, path, each_);
+      const bool own_gains = found.best && found.best->estimate.own_gains;
+      Fit fit = fit_from(held, std::move(start), rig, own_gains, path, each_);
       if (&held != &setup_) fit = polish(setup_, fit.estimate, &path, each_);
       if (!found.best || fit.deviance < found.best->deviance + leeway)
         found = {fit, leaves_white_noise(setup_, fit), std::move(path)};
@@ -158,7 +158,6 @@ class StartSearch {
   uint64_t seed_;
   TypedStarts starts_;
   FitBudget each_;
-  bool own_gains_ = false;
   std::exception_ptr failure_;
 };
 

@@ -33,8 +33,7 @@ class TypedStarts {
   const Setup& setup_;
   uint64_t seed_;
   std::vector<std::vector<double>> rough_, waiting_, given_;
-  size_t varied_ =
-      0;  // how many of rough_ differ from the first in one number at most, or are offered
+  size_t varied_ = 0;  // how many of rough_ vary() has left
   bool searched_ = false;
 };
 
